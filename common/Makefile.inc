@@ -1,0 +1,31 @@
+noinst_LIBRARIES += libcommon.a
+libcommon_a_SOURCES = \
+	common/base.h \
+	common/child.c common/child.h \
+	common/cli.c common/cli.h \
+	common/clock.c common/clock.h \
+	common/errtext.c common/errtext.h \
+	common/files.c common/files.h \
+	common/install.c common/install.h \
+	common/job/job.c common/job/job.h \
+	common/job/nodes.c common/job/nodes.h \
+	common/job/outcome.c common/job/outcome.h \
+	common/job/steps.c common/job/steps.h \
+	common/jobdir.c common/jobdir.h \
+	common/json.c common/json.h \
+	common/record/read.c common/record/read.h \
+	common/record/record.c common/record/record.h \
+	common/record/series.c common/record/series.h \
+	common/record/write.c common/record/write.h \
+	common/request.c common/request.h \
+	common/run.c common/run.h \
+	common/settings.c common/settings.h \
+	common/slurm/conf.c common/slurm/conf.h \
+	common/slurm/hostlist.c common/slurm/hostlist.h \
+	common/slurm/jobenv.c common/slurm/jobenv.h \
+	common/slurm/squeue.c common/slurm/squeue.h \
+	common/slurm/values.c common/slurm/values.h \
+	common/spool.c common/spool.h \
+	common/text.c common/text.h \
+	common/toml.cc common/toml.h \
+	common/units.c common/units.h

@@ -1,0 +1,55 @@
+#include "config.h"
+
+#include "common/base.h"
+#include "common/clock.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+
+double clock_read(clockid_t clock)
+{
+    struct timespec now;
+    if (clock_gettime(clock, &now) != 0)
+        return UNKNOWN;
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+double clock_now(void)
+{
+    static double boot_time;
+    if (boot_time == 0)
+        boot_time = clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME);
+    return boot_time + clock_read(CLOCK_BOOTTIME);
+}
+
+double clock_from_timeval(struct timeval value)
+{
+    return (double)value.tv_sec + (double)value.tv_usec / 1e6;
+}
+
+int clock_poll_timeout(double deadline)
+{
+    const double left = (deadline - clock_now()) * 1000;
+    if (left <= 0)
+        return 0;
+    return left < INT_MAX - 1 ? (int)left + 1 : INT_MAX;
+}
+
+void clock_sleep(double seconds)
+{
+    const time_t whole = (time_t)seconds;
+    struct timespec left = {.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        ;
+}
+
+bool clock_await(int fd, short events, double deadline)
+{
+    struct pollfd watch = {.fd = fd, .events = events};
+    int ready;
+    do
+        ready = poll(&watch, 1, clock_poll_timeout(deadline));
+    while (ready < 0 && errno == EINTR);
+    return ready > 0;
+}

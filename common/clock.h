@@ -1,0 +1,20 @@
+/* clock.h - time in seconds, and waiting with a deadline. */
+#ifndef NOMAD_CLOCK_H
+#define NOMAD_CLOCK_H
+
+#include <stdbool.h>
+#include <sys/time.h>
+#include <time.h>
+
+/* Seconds since the epoch. The system clock is read once, so setting it later moves nothing. */
+double clock_now(void);
+/* Any POSIX clock; UNKNOWN if it cannot be read. */
+double clock_read(clockid_t clock);
+double clock_from_timeval(struct timeval value);
+/* The time left until deadline, as poll() takes it. */
+int clock_poll_timeout(double deadline);
+void clock_sleep(double seconds);
+/* Whether fd became ready for events, or was closed at the far end, before deadline. */
+bool clock_await(int fd, short events, double deadline);
+
+#endif

@@ -1,0 +1,23 @@
+/* files.h - small file operations. Each returns -1 or NULL with errno set. Uses libc alone. */
+#ifndef NOMAD_FILES_H
+#define NOMAD_FILES_H
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+/* Create the directories that lead to path, but not path itself. */
+int files_make_parents(const char *path, mode_t mode);
+int files_write_all(int fd, const void *data, size_t size);
+/* Replace name in dir, so that a reader sees the old content or the new, never a part. */
+int files_replace(int dir, const char *name, const void *data, size_t size);
+/* Open a regular file for reading. Follows no link and never blocks on a FIFO. */
+FILE *files_read_at(int dir, const char *name);
+/* Open name in dir (or "." for dir itself) for listing. Follows no link. */
+DIR *files_list_at(int dir, const char *name);
+/* The next entry's name, without "." and "..". Accepts NULL. */
+const char *files_next(DIR *listing);
+/* Closes *fd if it is open, and sets it to -1. errno is kept. */
+void files_close(int *fd);
+
+#endif

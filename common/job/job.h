@@ -1,0 +1,84 @@
+/* job.h - one run of a job, put together from the records of its nodes. It borrows the records and
+ * their text. Conventions are those of record.h. */
+#ifndef JOB_H
+#define JOB_H
+
+#include "common/record/record.h"
+
+enum coverage {
+    NODE_UNMEASURED, /* steps may have run there, but it left no record */
+    NODE_IDLE,       /* no step ran there */
+    NODE_MEASURED,
+};
+
+/* What a node, or the whole job, used. */
+struct job_use {
+    double cpu_seconds;
+    double memory_peak_bytes, memory_ceiling_bytes, cache_peak_bytes;
+    double read_bytes, write_bytes, storage_read_bytes, storage_write_bytes;
+    double oom_kills;
+};
+
+/* A node's share of one allocation. Two components of a heterogeneous job can share a node. */
+struct job_node {
+    char *name;
+    const struct record_allocation *allocation;
+    enum coverage coverage;
+    double cpus, cores;
+    double memory_limit_bytes;
+    struct job_use use;
+};
+
+/* A step over all its nodes: counts and peaks are summed, and the worst exit is kept. */
+struct job_step {
+    struct record_step total;
+    double component; /* of a heterogeneous job */
+    size_t nodes;
+};
+
+struct job {
+    struct record *const *records;
+    size_t record_count;
+
+    const struct record_job *about;
+    char id[48]; /* as Slurm shows it: 48213, 15_3 or 63+1 */
+    struct record_slurm slurm;
+    const char *state; /* a Slurm state, or UNKNOWN; never NULL */
+    double exit_code, signal;
+    double started, ended, wall_seconds;
+
+    struct record_allocation *allocations;
+    size_t allocation_count;
+    struct job_node *nodes;
+    size_t node_count;
+    size_t host_count, covered_host_count; /* distinct names; covered is measured or idle */
+    struct job_step *steps;                /* in order of their start */
+    size_t step_count;
+    bool settled; /* every step that is known to have started has ended and is accounted for */
+
+    struct job_use use;
+    const char *cpu_method, *memory_method;
+    double cpus, memory_requested_bytes;       /* of the whole allocation */
+    double covered_cpus, covered_memory_bytes; /* of the covered nodes: what use compares with */
+    bool memory_chosen;
+    double samples, sampler_cpu_seconds, sampler_peak_bytes;
+};
+
+/* records holds at least one. A record with no node name adds only what it knows about the job.
+ * component is a heterogeneous job's raw id, to leave out the other components, or NULL.
+ * Returns NULL if memory runs out or the job has more than HOSTLIST_MAX_HOSTS nodes. */
+struct job *job_create(struct record *const *records, size_t count, const char *component);
+void job_destroy(struct job *job); /* accepts NULL */
+
+/* Records that are owned together. */
+struct record_set {
+    struct record **items;
+    size_t count;
+};
+
+/* Takes over record, also when it fails. It replaces an older copy of the same sampler's record.
+ * Returns 0 or -1. */
+int record_set_add(struct record_set *set, struct record *record);
+void record_set_clear(struct record_set *set);
+
+#endif

@@ -1,0 +1,73 @@
+#include "config.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+
+static void add(cJSON *object, const char *key, cJSON *item)
+{
+    if (!cJSON_AddItemToObject(object, key, item))
+        cJSON_Delete(item);
+}
+
+cJSON *json_figure(double figure)
+{
+    if (!known(figure))
+        return cJSON_CreateNull();
+    return cJSON_CreateNumber(fabs(figure) < 4e9 ? round(figure * 1e6) / 1e6 : round(figure));
+}
+
+void json_add_figure(cJSON *object, const char *key, double figure)
+{
+    add(object, key, json_figure(figure));
+}
+
+void json_add_text(cJSON *object, const char *key, const char *text)
+{
+    cJSON *item = text ? cJSON_CreateString(text) : cJSON_CreateNull();
+    text_repair(cJSON_GetStringValue(item));
+    add(object, key, item);
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    if (cJSON_AddItemToArray(array, object))
+        return object;
+    cJSON_Delete(object);
+    return NULL;
+}
+
+const cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+double json_get_figure(const cJSON *object, const char *key)
+{
+    return known_or(cJSON_GetNumberValue(json_get(object, key)), UNKNOWN);
+}
+
+const char *json_get_text(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_get(object, key));
+}
+
+char *json_format(const cJSON *document)
+{
+    char *body = cJSON_Print(document);
+    char *text = NULL;
+    if (body)
+        text_setf(&text, "%s\n", body);
+    free(body);
+    return text;
+}
+
+int json_print(const cJSON *document)
+{
+    char *text = json_format(document);
+    const int result = text && fputs(text, stdout) >= 0 ? 0 : -1;
+    free(text);
+    return result;
+}

@@ -1,0 +1,24 @@
+/* json.h - cJSON with this project's rule that what is unknown is null. All accept NULL. */
+#ifndef NOMAD_JSON_H
+#define NOMAD_JSON_H
+
+#include <cJSON.h>
+#include <stdio.h>
+
+/* A number rounded to six decimals, or null. */
+cJSON *json_figure(double figure);
+void json_add_figure(cJSON *object, const char *key, double figure);
+void json_add_text(cJSON *object, const char *key, const char *text);
+/* Append an empty object to array, and return it. */
+cJSON *json_append_object(cJSON *array);
+
+const cJSON *json_get(const cJSON *object, const char *key);
+double json_get_figure(const cJSON *object, const char *key);    /* or UNKNOWN */
+const char *json_get_text(const cJSON *object, const char *key); /* or NULL */
+
+/* The document, indented and with a final newline, for the caller to free. */
+char *json_format(const cJSON *document);
+/* Print json_format() to stdout. Returns 0 or -1. */
+int json_print(const cJSON *document);
+
+#endif

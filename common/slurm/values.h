@@ -1,0 +1,10 @@
+/* values.h - durations and sizes as Slurm prints them. Each gives UNKNOWN for other text. */
+#ifndef NOMAD_SLURM_VALUES_H
+#define NOMAD_SLURM_VALUES_H
+
+/* [[DAYS-]HOURS:]MINUTES:SECONDS */
+double slurm_parse_duration(const char *text);
+/* The bytes of mem= in a TRES list such as "cpu=2,mem=1.50G,node=1". */
+double slurm_parse_tres_memory(const char *tres);
+
+#endif

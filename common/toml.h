@@ -1,0 +1,20 @@
+/* toml.h - the C face of toml++. */
+#ifndef NOMAD_TOML_H
+#define NOMAD_TOML_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct errtext;
+
+/* value is NULL unless it is a string. Returns 0, or -1 with err filled. */
+typedef int (*toml_visit_f)(void *context, const char *key, const char *value, struct errtext *err);
+/* Visit each top-level key of the file. Any error is reported with the file and the line. */
+int toml_each(const char *path, toml_visit_f visit, void *context, struct errtext *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

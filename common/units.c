@@ -1,0 +1,138 @@
+#include "config.h"
+
+#include "common/base.h"
+#include "common/units.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+#include <time.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+PRINTF_LIKE(1, 2) static struct label label_of(const char *format, ...)
+{
+    struct label label;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(label.text, sizeof(label.text), format, args);
+    va_end(args);
+    return label;
+}
+
+struct label units_bytes(double bytes)
+{
+    static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+    if (!known(bytes))
+        return label_of("-");
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(names); unit++)
+        bytes /= KIB;
+    return label_of("%.*f %s", unit > 0 && bytes < 9.95 ? 1 : 0, bytes, names[unit]);
+}
+
+static struct label two_units(double small_count, double per_large, char large, char small)
+{
+    const double rest = fmod(small_count, per_large);
+    const double whole = (small_count - rest) / per_large;
+    if (rest == 0)
+        return label_of("%.0f%c", whole, large);
+    return label_of("%.0f%c %.0f%c", whole, large, rest, small);
+}
+
+struct label units_duration(double seconds)
+{
+    if (!known(seconds))
+        return label_of("-");
+    if (seconds > 0 && seconds < 0.0005)
+        return label_of("<0.001s");
+    if (seconds < 59.5) {
+        const int decimals = seconds == 0 ? 0 : (seconds < 0.01) + (seconds < 1) + (seconds < 9.95);
+        return label_of("%.*fs", decimals, seconds);
+    }
+    if (round(seconds) < HOUR)
+        return two_units(round(seconds), 60, 'm', 's');
+    if (round(seconds / MINUTE) * MINUTE < DAY)
+        return two_units(round(seconds / MINUTE), 60, 'h', 'm');
+    return two_units(round(seconds / HOUR), 24, 'd', 'h');
+}
+
+struct label units_percent(double share)
+{
+    if (!known(share))
+        return label_of("-");
+    return share > 0 && share < 0.005 ? label_of("<1%%") : label_of("%.0f%%", share * 100);
+}
+
+struct label units_count(double count, const char *noun)
+{
+    return label_of("%.0f %s%s", count, noun, round(count) == 1 ? "" : "s");
+}
+
+static double round_up(double value, double step)
+{
+    return fmax(1, ceil(value / step)) * step;
+}
+
+struct label units_slurm_memory(double bytes)
+{
+    const double mebibytes = round_up(fmax(bytes / MIB, 100), bytes < GIB ? 50 : 100);
+    if (bytes >= 4 * GIB || fmod(bytes, GIB) == 0)
+        return label_of("%.0fG", round_up(bytes / GIB, 1));
+    return label_of("%.0fM", mebibytes);
+}
+
+struct label units_slurm_time(double seconds)
+{
+    const double step = seconds <= HOUR ? 5 * MINUTE : seconds <= 6 * HOUR ? 15 * MINUTE : HOUR;
+    const double total = round_up(seconds, step);
+    const double hours = floor(fmod(total, DAY) / HOUR);
+    const double minutes = fmod(total, HOUR) / MINUTE;
+    if (total >= DAY)
+        return label_of("%.0f-%02.0f:%02.0f:00", floor(total / DAY), hours, minutes);
+    return label_of("%.0f:%02.0f:00", hours, minutes);
+}
+
+/* Returns what follows the date in text, or NULL. */
+static const char *parse_day(const char *text, struct tm *date)
+{
+    /* Year first or month by name: 01/02/2026 means different days in different countries. */
+    static const char *const formats[] = {"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d %b %Y",
+                                          "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"};
+    const bool yesterday = strcasecmp(text, "yesterday") == 0;
+    if (yesterday || strcasecmp(text, "today") == 0) {
+        const time_t then = time(NULL) - (yesterday ? DAY : 0);
+        struct tm local;
+        localtime_r(&then, &local);
+        *date =
+            (struct tm){.tm_year = local.tm_year, .tm_mon = local.tm_mon, .tm_mday = local.tm_mday};
+        return "";
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+        *date = (struct tm){0};
+        const char *rest = strptime(text, formats[i], date);
+        if (rest && date->tm_year >= 70)
+            return rest;
+    }
+    return NULL;
+}
+
+double units_parse_date(const char *text, int end_of_day)
+{
+    struct tm date;
+    const char *rest = parse_day(text, &date);
+    if (!rest)
+        return UNKNOWN;
+    const bool has_time = *rest == 'T' || *rest == 't' || *rest == ' ';
+    if (has_time)
+        rest = strptime(rest + 1, "%H:%M", &date);
+    if (rest && has_time && *rest == ':')
+        rest = strptime(rest + 1, "%S", &date);
+    struct tm normal = date;
+    timegm(&normal);
+    if (!rest || *rest || normal.tm_mday != date.tm_mday)
+        return UNKNOWN;
+    date.tm_mday += end_of_day && !has_time;
+    date.tm_isdst = -1;
+    return (double)mktime(&date);
+}

@@ -1,0 +1,12 @@
+/* commands.h - the reporter's commands. Each takes its own name as argv[0] and returns the exit
+ * status. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+int command_job(int argc, char **argv);
+int command_jobs(int argc, char **argv);
+/* Run by the plugin and the sampler, not by people. */
+int command_job_start(int argc, char **argv);
+int command_job_end(int argc, char **argv);
+
+#endif

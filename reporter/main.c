@@ -1,0 +1,77 @@
+/* main.c - nomad, also installed as nomad-report: finds the command and hands over to it. */
+#include "config.h"
+
+#include "common/cli.h"
+#include "common/install.h"
+#include "common/text.h"
+#include "reporter/commands/commands.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int exec_installed(const char *installed, char **argv)
+{
+    char path[PATH_MAX];
+    argv[0] = (char *)install_path(path, installed);
+    execv(path, argv);
+    return text_complain("cannot run %s: %s", path, strerror(errno));
+}
+
+static int command_run(int argc, char **argv)
+{
+    (void)argc;
+    /* The sampler takes "run" as its first argument, and argv[-1] is our own name. */
+    return exec_installed(INSTALLED_SAMPLER, argv - 1);
+}
+
+static int command_collect(int argc, char **argv)
+{
+    (void)argc;
+    return exec_installed(INSTALLED_COLLECTOR, argv);
+}
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help; /* NULL keeps it out of the list */
+} commands[] = {
+    {"run", command_run, "measure a command, without Slurm or root"},
+    {"collect", command_collect, "move finished jobs from the spool into the database"},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: nomad COMMAND [OPTION...]\n"
+          "Tells you what your jobs really did. Under Slurm, add --nomad to srun, sbatch\n"
+          "or salloc.\n\n",
+          out);
+    for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+        if (commands[i].help)
+            fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].help);
+    }
+    fputs("\n\"nomad COMMAND --help\" lists a command's options; --version prints the version.\n",
+          out);
+}
+
+int main(int argc, char **argv)
+{
+    install_locate(INSTALLED_REPORTER, NULL);
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (same(argv[1], "--help") || same(argv[1], "-h") || same(argv[1], "help")) {
+        print_help(stdout);
+        return cli_finish(EXIT_SUCCESS);
+    }
+    if (same(argv[1], "--version")) {
+        puts(PACKAGE_STRING);
+        return cli_finish(EXIT_SUCCESS);
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+        if (same(argv[1], commands[i].name))
+            return cli_finish(commands[i].run(argc - 1, argv + 1));
+    }
+    return cli_misuse("nomad", "unknown command \"%.40s\"", argv[1]);
+}
