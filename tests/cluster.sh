@@ -1,0 +1,230 @@
+#!/usr/bin/env bash
+# A throw-away two-node Slurm cluster (n1, n2) on loopback, kept under DIR.
+#
+#   cluster.sh up DIR      start it (DIR must be new or empty)
+#   cluster.sh env DIR     print the variables that point Slurm's commands at it
+#   cluster.sh down DIR    cancel its jobs and stop its daemons (DIR is kept)
+#
+# Started by root it runs any user's jobs; started by anyone else, only theirs.
+# DIR must be short (it holds sockets) and reachable by the users who submit.
+#
+# Read by "up":
+#   CLUSTER_PORT         first of three TCP ports (default: any that are free)
+#   CLUSTER_PLUGSTACK    absolute path of a plugstack.conf
+#   CLUSTER_EPILOG       absolute path of an Epilog program
+#   CLUSTER_NODE         both nodes' properties (default: CPUs=4 RealMemory=4096)
+#   CLUSTER_SELECT       SelectTypeParameters (default: CR_CPU_Memory)
+#   CLUSTER_PRIVATE_DIR  a directory where n2 sees a tmpfs of its own (root only)
+#   CLUSTER_PROCTRACK    linuxproc (default), pgid, or cgroup (only under tests/guest/boot)
+#   CLUSTER_CONF         more lines for slurm.conf, e.g. PrologFlags=Contain
+#   CLUSTER_CGROUP_CONF  more lines for cgroup.conf, e.g. IgnoreSystemd=yes
+set -euo pipefail
+PATH=$PATH:/usr/sbin:/sbin
+
+die() {
+    echo "cluster.sh: $*" >&2
+    exit 1
+}
+
+# A process's start time; empty once it has exited. Guards against pid reuse.
+born() {
+    sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | awk '$1 != "Z" { print $20 }' || true
+}
+
+running() {
+    local pid since
+    read -r pid since <"$dir/pid/$1"
+    [[ -n $since && $(born "$pid") == "$since" ]]
+}
+
+# A daemon that kept one of its caller's pipes would make that caller wait for it.
+close_inherited() {
+    local fd
+    for fd in "/proc/$BASHPID/fd/"*; do
+        fd=${fd##*/}
+        ((fd <= 2)) || exec {fd}>&-
+    done
+}
+
+start() {
+    local name=$1
+    shift
+    (close_inherited && exec setsid "$@") </dev/null >"$dir/log/$name.out" 2>&1 &
+    echo "$! $(born $!)" >"$dir/pid/$name"
+}
+
+stop() {
+    local pid signal=TERM end=$((SECONDS + 15))
+    [[ -f $dir/pid/$1 ]] || return 0
+    read -r pid _ <"$dir/pid/$1"
+    while running "$1"; do
+        ((SECONDS < end)) || signal=KILL
+        kill -s "$signal" "$pid" 2>/dev/null || true
+        signal=0
+        sleep 0.05
+    done
+    rm "$dir/pid/$1"
+}
+
+check_daemons() {
+    local name
+    for name in "$dir"/pid/*; do
+        name=${name##*/}
+        running "$name" || die "$name did not start: $(tail -n 3 "$dir/log/$name.out")"
+    done
+}
+
+# await WHAT COMMAND...: retry COMMAND for up to a minute, unless a daemon dies.
+await() {
+    local what=$1 end=$((SECONDS + 60))
+    shift
+    until "$@" &>/dev/null; do
+        check_daemons
+        ((SECONDS < end)) || die "timed out waiting for $what; see $dir/log"
+        sleep 0.1
+    done
+}
+
+nodes_idle() { [[ $(sinfo -h -t idle -o '%t %D') == "idle 2" ]]; }
+queue_empty() { [[ -z $(timeout 3 squeue -h -o %i 2>/dev/null) ]]; }
+
+port_used() {
+    grep -qs "^ *[0-9]*: [0-9A-F]*:$(printf %04X "$1") " /proc/net/tcp /proc/net/tcp6
+}
+
+# Below 32768, where the kernel gives no ports to outgoing connections.
+free_ports() {
+    local first
+    for _ in {1..100}; do
+        first=$((17000 + RANDOM % 5000 * 3))
+        if ! port_used $first && ! port_used $((first + 1)) && ! port_used $((first + 2)); then
+            echo $first
+            return
+        fi
+    done
+    die "found no free ports"
+}
+
+write_slurm_conf() {
+    cat >"$SLURM_CONF" <<END
+ClusterName=nomad
+SlurmctldHost=$(hostname -s)($addr)
+SlurmctldPort=$port
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+SlurmUser=$(id -un)
+SlurmdUser=$(id -un)
+AuthInfo=socket=$dir/run/munge
+StateSaveLocation=$dir/state
+SlurmdSpoolDir=$dir/spool/%n
+SlurmctldPidFile=$dir/run/slurmctld.pid
+SlurmdPidFile=$dir/run/slurmd-%n.pid
+SlurmctldLogFile=$dir/log/slurmctld.log
+SlurmdLogFile=$dir/log/slurmd-%n.log
+SlurmdParameters=config_overrides
+ProctrackType=proctrack/${CLUSTER_PROCTRACK:-linuxproc}
+JobAcctGatherType=jobacct_gather/linux
+SelectType=select/cons_tres
+SelectTypeParameters=${CLUSTER_SELECT:-CR_CPU_Memory}
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+DefMemPerCPU=256
+KillWait=5
+ReturnToService=2
+MailProg=/bin/true
+${CLUSTER_PLUGSTACK:+PlugStackConfig=$CLUSTER_PLUGSTACK}
+${CLUSTER_EPILOG:+Epilog=$CLUSTER_EPILOG}
+NodeName=DEFAULT ${CLUSTER_NODE:-CPUs=4 RealMemory=4096}
+NodeName=n1 NodeHostname=$(hostname -s) NodeAddr=$addr Port=$((port + 1))
+NodeName=n2 NodeHostname=$(hostname -s) NodeAddr=$addr Port=$((port + 2))
+PartitionName=main Nodes=n[1-2] Default=YES
+${CLUSTER_CONF:-}
+END
+}
+
+# slurmd loads a cgroup plugin even when nothing uses it, and the one for v2 then asks systemd for
+# a scope. The one for v1 touches nothing, and from Slurm 24.05 there can be none.
+cgroup_plugin() {
+    if [[ ${CLUSTER_PROCTRACK:-} == cgroup || ${CLUSTER_CONF:-} == */cgroup* ]]; then
+        echo autodetect
+    elif [[ $(slurmd -V) =~ \ (1[0-9]|2[0-3])\. ]]; then
+        echo cgroup/v1
+    else
+        echo disabled
+    fi
+}
+
+start_munge() {
+    head -c 128 /dev/urandom | install -m 600 /dev/stdin "$dir/munge.key"
+    start munged munged --foreground --key-file="$dir/munge.key" --socket="$dir/run/munge" \
+        --pid-file="$dir/run/munged.pid" --seed-file="$dir/run/munge.seed"
+    await munged munge --no-input --socket="$dir/run/munge"
+}
+
+start_nodes() {
+    local private=()
+    # shellcheck disable=SC2016 # for the inner shell
+    [[ -z ${CLUSTER_PRIVATE_DIR:-} ]] || private=(unshare --mount sh -c
+        'mount -t tmpfs -o mode=1777 tmpfs "$0" && exec "$@"' "$CLUSTER_PRIVATE_DIR")
+    start n1 slurmd -D -N n1
+    start n2 "${private[@]}" slurmd -D -N n2
+    await "both nodes" nodes_idle
+}
+
+check_requirements() {
+    local program
+    for program in munged slurmctld slurmd sinfo; do
+        command -v $program >/dev/null || die "$program is not installed"
+    done
+    # Slurm listens either everywhere or on the host name's address.
+    [[ $addr == 127.* ]] || die "the host name $(hostname) must resolve to a loopback address"
+    [[ ! -e $dir || -z $(ls -A "$dir") ]] || die "$dir is not empty"
+    if [[ -n ${CLUSTER_PRIVATE_DIR:-} ]]; then
+        ((EUID == 0)) || die "CLUSTER_PRIVATE_DIR needs root"
+        [[ -d $CLUSTER_PRIVATE_DIR ]] || die "$CLUSTER_PRIVATE_DIR is not a directory"
+    fi
+}
+
+up() {
+    local port addr
+    addr=$(getent ahostsv4 "$(hostname)" | awk 'NR == 1 { print $1 }') || true
+    check_requirements
+    port=${CLUSTER_PORT:-$(free_ports)}
+    umask 022
+    mkdir -p "$dir"/{log,pid,run,state,spool/n1,spool/n2}
+    chmod 755 "$dir"
+    trap down EXIT
+    write_slurm_conf
+    printf '%s\n' "CgroupPlugin=$(cgroup_plugin)" "${CLUSTER_CGROUP_CONF:-}" >"$dir/cgroup.conf"
+    start_munge
+    start slurmctld slurmctld -D
+    await slurmctld port_used "$port"
+    start_nodes
+    trap - EXIT
+}
+
+cancel_jobs() {
+    local end=$((SECONDS + 30))
+    timeout 3 scancel --partition=main 2>/dev/null || true
+    until queue_empty || ((SECONDS >= end)); do sleep 0.1; done
+}
+
+down() {
+    local name stopping=()
+    [[ -d $dir/pid ]] || die "no cluster in $dir"
+    [[ ! -f $dir/pid/n1 ]] || cancel_jobs
+    for name in n1 n2 slurmctld; do
+        stop $name &
+        stopping+=($!)
+    done
+    wait "${stopping[@]}"
+    stop munged
+}
+
+[[ $# == 2 ]] || die "usage: cluster.sh up|down|env DIR"
+dir=$(realpath -m -- "$2")
+export SLURM_CONF=$dir/slurm.conf
+case $1 in
+up) up ;;
+down) down ;;
+env) printf 'export SLURM_CONF=%q\n' "$SLURM_CONF" ;;
+*) die "usage: cluster.sh up|down|env DIR" ;;
+esac
