@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "sql/db.h"
+
+#include <stdarg.h>
+
+void db_fail(struct store *store, const char *format, ...)
+{
+    if (store->failed)
+        return;
+    store->failed = true;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(store->failure.text, sizeof(store->failure.text), format, args);
+    va_end(args);
+}
+
+void db_fail_from_sqlite(struct store *store)
+{
+    const int code = sqlite3_errcode(store->db);
+    const int cause = sqlite3_system_errno(store->db);
+    const char *message = sqlite3_errmsg(store->db);
+    if (code == SQLITE_NOTADB)
+        db_fail(store, "%s is not a nomad database; name another with --db", store->path);
+    else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0)
+        db_fail(store, "cannot use %s: %s (%s)", store->path, message, strerror(cause));
+    else
+        db_fail(store, "cannot use %s: %s", store->path, message);
+}
+
+int db_finish(struct store *store, struct errtext *err)
+{
+    if (!store->failed)
+        return 0;
+    for (size_t i = 0; i < store->prepared_count; i++)
+        sqlite3_reset(store->prepared[i].statement);
+    if (store->db && !sqlite3_get_autocommit(store->db))
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    store->failed = false;
+    *err = store->failure;
+    return -1;
+}
+
+void db_script(struct store *store, const char *sql)
+{
+    if (!store->failed && sqlite3_exec(store->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        db_fail_from_sqlite(store);
+}
+
+static sqlite3_stmt *prepare(struct store *store, const char *sql)
+{
+    for (size_t i = 0; i < store->prepared_count; i++) {
+        if (store->prepared[i].sql == sql)
+            return store->prepared[i].statement;
+    }
+    sqlite3_stmt *statement = NULL;
+    if (store->prepared_count == DB_MAX_STATEMENTS) {
+        db_fail(store, "cannot use %s: more than %d statements", store->path, DB_MAX_STATEMENTS);
+    } else if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK) {
+        db_fail_from_sqlite(store);
+    } else {
+        store->prepared[store->prepared_count].sql = sql;
+        store->prepared[store->prepared_count++].statement = statement;
+    }
+    return statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int place, const struct db_value *value)
+{
+    if (value->text)
+        return sqlite3_bind_text(statement, place, value->text, -1, SQLITE_TRANSIENT);
+    if (known(value->figure))
+        return sqlite3_bind_double(statement, place, value->figure);
+    return sqlite3_bind_null(statement, place);
+}
+
+sqlite3_stmt *db_query(struct store *store, const char *sql, const struct db_value *values)
+{
+    sqlite3_stmt *statement = store->failed ? NULL : prepare(store, sql);
+    for (int i = 0; statement && i < sqlite3_bind_parameter_count(statement); i++) {
+        if (bind_value(statement, i + 1, &values[i]) != SQLITE_OK)
+            db_fail_from_sqlite(store);
+    }
+    return statement;
+}
+
+bool db_next(struct store *store, sqlite3_stmt *rows)
+{
+    const int code = store->failed ? SQLITE_DONE : sqlite3_step(rows);
+    if (code == SQLITE_ROW)
+        return true;
+    if (code != SQLITE_DONE)
+        db_fail_from_sqlite(store);
+    sqlite3_reset(rows);
+    return false;
+}
+
+int64_t db_run(struct store *store, const char *sql, const struct db_value *values)
+{
+    sqlite3_stmt *rows = db_query(store, sql, values);
+    if (!db_next(store, rows))
+        return 0;
+    const int64_t first = sqlite3_column_int64(rows, 0);
+    sqlite3_reset(rows);
+    return first;
+}
+
+const char *db_column_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}

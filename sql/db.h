@@ -1,0 +1,70 @@
+/* db.h - the inside of a store, and how its files run SQL.
+ *
+ * The first failure sticks: later calls do nothing, and queries give no rows, until db_finish()
+ * reports it. So a sequence of statements needs one check, and none of it can run on after SQLite
+ * has rolled the transaction back. */
+#ifndef NOMAD_DB_H
+#define NOMAD_DB_H
+
+#include "sql/store.h"
+
+#include <sqlite3.h>
+
+enum { DB_BUSY_SECONDS = 5, DB_MAX_STATEMENTS = 64 };
+
+struct store {
+    sqlite3 *db;
+    char *path;
+    bool failed;
+    struct errtext failure;
+    struct {
+        const char *sql;
+        sqlite3_stmt *statement;
+    } prepared[DB_MAX_STATEMENTS];
+    size_t prepared_count;
+};
+
+/* A statement's parameter. Text that is NULL and a figure that is UNKNOWN become NULL. */
+struct db_value {
+    const char *text;
+    double figure;
+};
+
+static inline struct db_value db_text(const char *text)
+{
+    return (struct db_value){text, UNKNOWN};
+}
+
+static inline struct db_value db_figure(double figure)
+{
+    return (struct db_value){NULL, figure};
+}
+
+static inline struct db_value db_integer(int64_t integer)
+{
+    return db_figure((double)integer);
+}
+
+#define DB_VALUES(...) ((const struct db_value[]){__VA_ARGS__})
+
+void db_fail(struct store *store, const char *format, ...) PRINTF_LIKE(2, 3);
+/* db_fail() with SQLite's last error. */
+void db_fail_from_sqlite(struct store *store);
+/* Returns 0 if all went well. Otherwise rolls back, moves the failure to err and returns -1. */
+int db_finish(struct store *store, struct errtext *err);
+
+/* Run any number of statements that have no parameters. */
+void db_script(struct store *store, const char *sql);
+
+/* In the rest, sql is a constant: it is compiled once and found again by its address. values has
+ * one for each parameter. */
+
+/* Start a query. Call db_next() until it returns false, or else sqlite3_reset(). */
+sqlite3_stmt *db_query(struct store *store, const char *sql, const struct db_value *values);
+bool db_next(struct store *store, sqlite3_stmt *rows);
+/* Run a statement. Returns the first column of its first row, or 0 if there is none. */
+int64_t db_run(struct store *store, const char *sql, const struct db_value *values);
+
+const char *db_column_text(sqlite3_stmt *row, int column);
+
+#endif

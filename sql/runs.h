@@ -1,0 +1,25 @@
+/* runs.h - which records belong together. Failures go to db_fail(). */
+#ifndef NOMAD_RUNS_H
+#define NOMAD_RUNS_H
+
+#include "sql/db.h"
+
+/* The run for a record that spans these times, now listed in changed_runs. It is a new one if the
+ * record matches none; if it matches several, they become one. */
+int64_t runs_join(struct store *store, const struct record_job *job, double first_time,
+                  double last_time);
+
+/* The run, and those of the other components if it is of a heterogeneous job. Columns: run_id and
+ * raw_id. */
+sqlite3_stmt *runs_components(struct store *store, int64_t run_id);
+
+enum record_detail { RECORD_TOTALS, RECORD_WITH_SERIES };
+
+/* Add the records of all runs_components() to set, in an order that is not that of arrival. */
+void runs_load(struct store *store, int64_t run_id, enum record_detail detail,
+               struct record_set *set);
+/* record_from_text() for text that record_to_text() made. */
+struct record *runs_parse_record(const char *text, enum record_detail detail, const char *label,
+                                 struct errtext *err);
+
+#endif

@@ -1,0 +1,147 @@
+/* store.c - opening and closing the database. */
+#include "config.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "sql/migrate.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* WAL needs memory that all the database's users share, which these cannot give across hosts. */
+static const uint32_t network_file_systems[] = {
+    0x00006969, /* NFS */
+    0x0000517b, /* SMB */
+    0xfe534d42, /* SMB2 */
+    0xff534d42, /* CIFS */
+    0x0bd00bd0, /* Lustre */
+    0x47504653, /* GPFS */
+    0x19830326, /* BeeGFS */
+    0x00c36400, /* Ceph */
+    0xaad7aaea, /* PanFS */
+    0x5346414f, /* OpenAFS */
+    0x6b414653, /* kAFS */
+    0x01161970, /* GFS2 */
+    0x7461636f, /* OCFS2 */
+    0x01021997, /* 9P */
+    0x65735546, /* FUSE: Gluster, sshfs and others */
+};
+
+static bool is_on_network(const char *path)
+{
+    struct statfs status;
+    if (statfs(path, &status) != 0)
+        return true;
+    for (size_t i = 0; i < ARRAY_SIZE(network_file_systems); i++) {
+        if ((uint32_t)status.f_type == network_file_systems[i])
+            return true;
+    }
+    return false;
+}
+
+/* SQLite would create the file readable by all. */
+static int create_if_missing(const char *path, struct errtext *err)
+{
+    if (access(path, F_OK) == 0)
+        return 0;
+    int fd = -1;
+    if (files_make_parents(path, 0755) == 0)
+        fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return errtext_set(err, "cannot create %s: %s", path, strerror(errno));
+    close(fd);
+    return 0;
+}
+
+static int check_file(const char *path, bool writing, struct errtext *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return errtext_set(err, "%s is not a plain file, so it cannot be the database", path);
+    if (eaccess(path, writing ? R_OK | W_OK : R_OK) == 0)
+        return 0;
+    if (errno == ENOENT)
+        return errtext_set(err, "there is no database at %s; \"nomad collect --once\" creates it",
+                           path);
+    return errtext_set(err, "cannot %s the database %s: %s", writing ? "write to" : "read", path,
+                       strerror(errno));
+}
+
+static void choose_journal(struct store *store)
+{
+    const char *pragma =
+        is_on_network(store->path) ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
+    /* A change of mode does not wait for a lock by itself. */
+    const double deadline = clock_now() + DB_BUSY_SECONDS;
+    int code;
+    while ((code = sqlite3_exec(store->db, pragma, NULL, NULL, NULL)) == SQLITE_BUSY &&
+           clock_now() < deadline)
+        clock_sleep(0.01);
+    if (code != SQLITE_OK)
+        db_fail_from_sqlite(store);
+}
+
+static void prepare_to_write(struct store *store)
+{
+    /* Closing would otherwise fold the WAL into a database that turns out not to be ours. */
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    migrate_apply(store);
+    if (store->failed)
+        return;
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    choose_journal(store);
+    /* A record's file is deleted after its commit, so the commit must outlast a power cut. */
+    db_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                     "PRAGMA temp_store = MEMORY;"
+                     "CREATE TEMP TABLE changed_runs (run_id INTEGER PRIMARY KEY)");
+}
+
+static void connect_to(struct store *store, bool writing)
+{
+    const int flags = writing ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK) {
+        db_fail_from_sqlite(store);
+        return;
+    }
+    sqlite3_busy_timeout(store->db, DB_BUSY_SECONDS * 1000);
+    if (writing)
+        prepare_to_write(store);
+    else
+        migrate_require(store);
+}
+
+struct store *store_open(const char *path, enum store_access access, struct errtext *err)
+{
+    const bool writing = access == STORE_WRITE;
+    if ((writing && create_if_missing(path, err) != 0) || check_file(path, writing, err) != 0)
+        return NULL;
+    struct store *store = calloc(1, sizeof(*store));
+    /* An absolute path is never taken for ":memory:" or a URI. */
+    if (store)
+        store->path = realpath(path, NULL);
+    if (!store || !store->path) {
+        errtext_set(err, "cannot open %s: %s", path, strerror(errno));
+        goto fail;
+    }
+    connect_to(store, writing);
+    if (db_finish(store, err) == 0)
+        return store;
+fail:
+    store_close(store);
+    return NULL;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    for (size_t i = 0; i < store->prepared_count; i++)
+        sqlite3_finalize(store->prepared[i].statement);
+    sqlite3_close(store->db);
+    free(store->path);
+    free(store);
+}

@@ -1,0 +1,73 @@
+/* store.h - the SQLite database of jobs; docs/database.md describes it. Use a handle from one
+ * thread at a time. */
+#ifndef NOMAD_STORE_H
+#define NOMAD_STORE_H
+
+#include "common/errtext.h"
+#include "common/job/job.h"
+#include "common/json.h"
+#include "common/spool.h"
+
+#include <stdio.h>
+
+struct store;
+
+enum store_access {
+    STORE_READ,  /* never creates or changes the database */
+    STORE_WRITE, /* creates it and its parents, or brings its schema up to date */
+};
+
+/* Another program's database, or a newer version's, is refused. Returns NULL with err filled. */
+struct store *store_open(const char *path, enum store_access access, struct errtext *err);
+/* Drops what was not committed. Accepts NULL. */
+void store_close(struct store *store);
+
+enum store_result {
+    STORE_FAILED = -1, /* the database did, and all since store_begin() is dropped */
+    STORE_ADDED,
+    STORE_DUPLICATE,
+    STORE_DAMAGED, /* the record is, and only it is left out */
+};
+
+/* Records are added between store_begin() and store_commit(), which return 0 or -1. Each run's row
+ * is derived once, at the commit, so add a large job's records together. */
+int store_begin(struct store *store, struct errtext *err);
+/* name says whose record it is, whatever it claims. label is what err calls the file. */
+enum store_result store_add(struct store *store, FILE *in, const char *label,
+                            const struct spool_name *name, struct errtext *err);
+int store_commit(struct store *store, struct errtext *err);
+
+struct run_query {
+    const char *id;      /* as users type it: 48213, 15_3, 63+1 or run-1234 */
+    const char *cluster; /* may be NULL, unless several clusters have that id */
+    size_t number;       /* 1 is the first run, and 0 the latest */
+};
+
+struct stored_run {
+    struct record_set records; /* of a heterogeneous job, every component's */
+    char *component;           /* for job_create(); NULL unless one component was asked for */
+    size_t number, count;      /* this is run `number` of `count` */
+    bool names_array;          /* the id is a whole array's too, and this is only one task */
+};
+
+/* Returns 0, or -1 with run empty. */
+int store_find_run(struct store *store, const struct run_query *query, struct stored_run *run,
+                   struct errtext *err);
+void stored_run_clear(struct stored_run *run);
+
+struct job_filter {
+    const char *user;    /* a name or a uid; NULL for all */
+    const char *cluster; /* NULL for all */
+    double from, to;     /* the job ran at some time in [from, to); either may be UNKNOWN */
+};
+
+/* Returns 0 or -1. */
+int store_count_jobs(struct store *store, const struct job_filter *filter, size_t *count,
+                     struct errtext *err);
+/* job has the keys that docs/database.md lists for `nomad jobs`, and lasts only for the call. */
+typedef void (*job_visit_f)(void *context, const cJSON *job);
+/* Visit the `limit` jobs that started last (0: all), the oldest first. Returns 0 or -1. */
+int store_list_jobs(struct store *store, const struct job_filter *filter, size_t limit,
+                    job_visit_f visit, void *context, struct errtext *err);
+
+#endif
