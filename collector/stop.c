@@ -1,0 +1,32 @@
+#include "config.h"
+
+#include "collector/stop.h"
+#include "common/base.h"
+#include "common/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static sigset_t signals;
+static bool requested;
+
+void stop_listen(void)
+{
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+bool stop_wait(double seconds)
+{
+    const double deadline = clock_now() + seconds;
+    while (!requested) {
+        const double left = fmax(0, deadline - clock_now());
+        const struct timespec timeout = {(time_t)left, (long)(fmod(left, 1) * 1e9)};
+        requested = sigtimedwait(&signals, NULL, &timeout) > 0;
+        if (!requested && errno != EINTR)
+            break;
+    }
+    return requested;
+}

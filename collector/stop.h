@@ -1,0 +1,12 @@
+/* stop.h - SIGTERM and SIGINT as requests to stop at a good moment. */
+#ifndef COLLECTOR_STOP_H
+#define COLLECTOR_STOP_H
+
+#include <stdbool.h>
+
+/* Until this is called, the signals end the process as usual. */
+void stop_listen(void);
+/* Whether a stop has been asked for, waiting up to `seconds` for that. */
+bool stop_wait(double seconds);
+
+#endif
