@@ -39,7 +39,8 @@ double text_to_number(const char *text)
 
 const char *text_env(char *const env[], const char *name)
 {
-    for (; *env; env++) {
+    /* After clearenv(), environ is NULL. */
+    for (; env && *env; env++) {
         const char *rest = after_prefix(*env, name);
         if (rest && *rest == '=')
             return rest[1] ? rest + 1 : NULL;
