@@ -61,12 +61,14 @@ struct label units_percent(double share)
 {
     if (!known(share))
         return label_of("-");
-    return share > 0 && share < 0.005 ? label_of("<1%%") : label_of("%.0f%%", share * 100);
+    return share > 0 && share < 0.005 ? label_of("<1%%") : label_of("%.0f%%", round(share * 100));
 }
 
 struct label units_count(double count, const char *noun)
 {
-    return label_of("%.0f %s%s", count, noun, round(count) == 1 ? "" : "s");
+    if (!known(count))
+        return label_of("-");
+    return label_of("%.0f %s%s", round(count), noun, round(count) == 1 ? "" : "s");
 }
 
 static double round_up(double value, double step)
@@ -76,14 +78,18 @@ static double round_up(double value, double step)
 
 struct label units_slurm_memory(double bytes)
 {
+    if (!known(bytes))
+        return label_of("-");
     const double mebibytes = round_up(fmax(bytes / MIB, 100), bytes < GIB ? 50 : 100);
-    if (bytes >= 4 * GIB || fmod(bytes, GIB) == 0)
+    if (bytes >= 4 * GIB || (bytes > 0 && fmod(bytes, GIB) == 0))
         return label_of("%.0fG", round_up(bytes / GIB, 1));
     return label_of("%.0fM", mebibytes);
 }
 
 struct label units_slurm_time(double seconds)
 {
+    if (!known(seconds))
+        return label_of("-");
     const double step = seconds <= HOUR ? 5 * MINUTE : seconds <= 6 * HOUR ? 15 * MINUTE : HOUR;
     const double total = round_up(seconds, step);
     const double hours = floor(fmod(total, DAY) / HOUR);
@@ -101,11 +107,13 @@ static const char *parse_day(const char *text, struct tm *date)
                                           "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"};
     const bool yesterday = strcasecmp(text, "yesterday") == 0;
     if (yesterday || strcasecmp(text, "today") == 0) {
-        const time_t then = time(NULL) - (yesterday ? DAY : 0);
+        const time_t now = time(NULL);
         struct tm local;
-        localtime_r(&then, &local);
-        *date =
-            (struct tm){.tm_year = local.tm_year, .tm_mon = local.tm_mon, .tm_mday = local.tm_mday};
+        localtime_r(&now, &local);
+        /* By the calendar, since a day may have 23 or 25 hours. */
+        *date = (struct tm){
+            .tm_year = local.tm_year, .tm_mon = local.tm_mon, .tm_mday = local.tm_mday - yesterday};
+        timegm(date);
         return "";
     }
     for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
