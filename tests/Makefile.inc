@@ -7,9 +7,52 @@ tests_hangfs_CPPFLAGS = $(FUSE_CFLAGS)
 tests_hangfs_LDADD = $(FUSE_LIBS)
 endif
 
+# Each is made from the .c file of its name, and LDADD.
+UNIT_TESTS = \
+	tests/unit/child.test \
+	tests/unit/conf.test \
+	tests/unit/files.test \
+	tests/unit/hostlist.test \
+	tests/unit/job.test \
+	tests/unit/jobdir.test \
+	tests/unit/jobenv.test \
+	tests/unit/record.test \
+	tests/unit/request.test \
+	tests/unit/run.test \
+	tests/unit/series.test \
+	tests/unit/settings.test \
+	tests/unit/spool.test \
+	tests/unit/squeue.test \
+	tests/unit/text.test \
+	tests/unit/units.test \
+	tests/unit/values.test
+
+FUZZ_TARGETS = \
+	tests/fuzz/dates.fuzz \
+	tests/fuzz/hostlist.fuzz \
+	tests/fuzz/jobenv.fuzz \
+	tests/fuzz/record.fuzz \
+	tests/fuzz/request.fuzz \
+	tests/fuzz/spool.fuzz \
+	tests/fuzz/squeue.fuzz \
+	tests/fuzz/text.fuzz
+
+# A program takes from an archive only what it lacks, so libFuzzer's main() wins over replay.c's.
+EXTRA_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = \
+	tests/fuzz/support/fuzz.c tests/fuzz/support/fuzz.h \
+	tests/fuzz/support/replay.c \
+	tests/unit/support/unit.c tests/unit/support/unit.h
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+LDADD = tests/libsupport.a libreporter.a libprobes.a libcommon.a \
+	$(CMOCKA_LIBS) $(SQLITE_LIBS) $(TOML_LIBS) $(CJSON_LIBS) -lm
+# Makes automake link with the C++ compiler, for toml++.
+nodist_EXTRA_tests_unit_settings_test_SOURCES = cxx-link.cc
+tests_unit_settings_test_SOURCES = tests/unit/settings.c
+
 # tests/run builds these as it needs them.
-EXTRA_PROGRAMS = $(TEST_TOOLS)
-CLEANFILES += $(EXTRA_PROGRAMS)
+EXTRA_PROGRAMS = $(TEST_TOOLS) $(UNIT_TESTS) $(FUZZ_TARGETS)
+CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LIBRARIES)
 
 TEST_ENV = MAKE='$(MAKE)' NOMAD_BUILD='$(abs_builddir)'
 

@@ -1,0 +1,132 @@
+#include "tests/unit/support/unit.h"
+
+#include "common/install.h"
+#include "common/settings.h"
+
+#include <unistd.h>
+
+static struct settings settings;
+static struct errtext err;
+
+/* As if installed beside program, away from any real settings. */
+static void start_beside(const char *program)
+{
+    unsetenv("NOMAD_CONFIG");
+    unsetenv("NOMAD_DB");
+    unsetenv("NOMAD_SPOOL");
+    install_locate("/program", program);
+}
+
+static void start_afresh(void)
+{
+    start_beside(scratch_path("program"));
+}
+
+static int load(struct settings_flags flags)
+{
+    return settings_load(&settings, &flags, &err);
+}
+
+static const char *refusal(const char *toml)
+{
+    write_file("a.toml", toml);
+    assert_int_equal(load((struct settings_flags){.file = "a.toml"}), -1);
+    return err.text;
+}
+
+static void a_staged_tree_finds_its_own_files(void **state)
+{
+    (void)state;
+    char path[PATH_MAX];
+    install_locate("/opt/bin/nomad", "/stage/opt/bin/nomad");
+    assert_text(install_path(path, "/opt/etc/a"), "/stage/opt/etc/a");
+}
+
+static void root_uses_the_installed_paths(void **state)
+{
+    (void)state;
+    if (geteuid() != 0)
+        skip();
+    start_afresh();
+    assert_int_equal(load((struct settings_flags){0}), 0);
+    assert_text(settings.spool, scratch_path(&INSTALLED_SPOOL[1]));
+    assert_text(settings.database, scratch_path(&INSTALLED_DATABASE[1]));
+}
+
+static int load_as_a_user(void)
+{
+    const bool root = geteuid() == 0;
+    assert_true(!root || seteuid(1) == 0);
+    const int result = load((struct settings_flags){0});
+    assert_true(!root || seteuid(0) == 0);
+    return result;
+}
+
+static void a_user_has_a_data_directory(void **state)
+{
+    (void)state;
+    start_beside("/nonexistent/program");
+    setenv("HOME", "/home/u", 1);
+    setenv("XDG_DATA_HOME", "relative", 1);
+    assert_int_equal(load_as_a_user(), 0);
+    assert_text(settings.database, "/home/u/.local/share/nomad/nomad.db");
+    setenv("XDG_DATA_HOME", "/data", 1);
+    assert_int_equal(load_as_a_user(), 0);
+    assert_text(settings.spool, "/data/nomad/spool");
+}
+
+static void flags_outrank_the_environment_which_outranks_the_file(void **state)
+{
+    (void)state;
+    start_afresh();
+    write_file(scratch_path(&INSTALLED_SETTINGS[1]), "spool = '/file/s'\ndatabase = \"/file/d\"\n");
+    setenv("NOMAD_DB", "/env/d", 1);
+    assert_int_equal(load((struct settings_flags){0}), 0);
+    assert_text(settings.spool, "/file/s");
+    assert_text(settings.database, "/env/d");
+    assert_int_equal(load((struct settings_flags){.database = "flag.db"}), 0);
+    assert_text(settings.database, "flag.db");
+}
+
+static void a_mistake_is_reported_with_its_line(void **state)
+{
+    (void)state;
+    start_afresh();
+    assert_text(refusal("\nspol = '/a'\n"),
+                "a.toml:2: unknown setting \"spol\"; there are spool and database");
+    assert_text(refusal("spool = 'a'\n"), "a.toml:1: spool must be an absolute path in quotes");
+    assert_text(refusal("spool = 1\n"), "a.toml:1: spool must be an absolute path in quotes");
+    assert_contains(refusal("\n\nspool = /a\n"), "a.toml:3: ");
+    assert_contains(refusal(repeated('#', 70000)), "at most 64 KiB");
+}
+
+static void a_file_that_was_named_must_exist(void **state)
+{
+    (void)state;
+    start_afresh();
+    setenv("NOMAD_CONFIG", "missing.toml", 1);
+    assert_int_equal(load((struct settings_flags){0}), -1);
+    assert_text(err.text, "cannot read missing.toml: No such file or directory");
+}
+
+static void a_path_is_never_cut(void **state)
+{
+    (void)state;
+    start_afresh();
+    assert_int_equal(load((struct settings_flags){.spool = repeated('s', PATH_MAX)}), -1);
+    assert_contains(err.text, "is too long");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_staged_tree_finds_its_own_files),
+        scratch_test(root_uses_the_installed_paths),
+        cmocka_unit_test(a_user_has_a_data_directory),
+        scratch_test(flags_outrank_the_environment_which_outranks_the_file),
+        scratch_test(a_mistake_is_reported_with_its_line),
+        scratch_test(a_file_that_was_named_must_exist),
+        scratch_test(a_path_is_never_cut),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
