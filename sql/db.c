@@ -21,7 +21,10 @@ void db_fail_from_sqlite(struct store *store)
     const int cause = sqlite3_system_errno(store->db);
     const char *message = sqlite3_errmsg(store->db);
     if (code == SQLITE_NOTADB)
-        db_fail(store, "%s is not a nomad database; name another with --db", store->path);
+        db_fail(store, DB_NOT_A_DATABASE, store->path);
+    else if (sqlite3_extended_errcode(store->db) == SQLITE_READONLY_DIRECTORY)
+        db_fail(store, "cannot use %s: SQLite may not create its journal in that directory",
+                store->path);
     else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0)
         db_fail(store, "cannot use %s: %s (%s)", store->path, message, strerror(cause));
     else

@@ -12,6 +12,8 @@
 
 enum { DB_BUSY_SECONDS = 5, DB_MAX_STATEMENTS = 64 };
 
+#define DB_NOT_A_DATABASE "%s is not a nomad database; name another with --db"
+
 struct store {
     sqlite3 *db;
     char *path;

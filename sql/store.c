@@ -60,8 +60,12 @@ static int create_if_missing(const char *path, struct errtext *err)
 static int check_file(const char *path, bool writing, struct errtext *err)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
         return errtext_set(err, "%s is not a plain file, so it cannot be the database", path);
+    /* SQLite would take it for empty, and overwrite it. */
+    if (exists && status.st_size == 1)
+        return errtext_set(err, DB_NOT_A_DATABASE, path);
     if (eaccess(path, writing ? R_OK | W_OK : R_OK) == 0)
         return 0;
     if (errno == ENOENT)
@@ -94,6 +98,10 @@ static void prepare_to_write(struct store *store)
         return;
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     choose_journal(store);
+    /* A reader that may not write to the directory needs the WAL's files to be there. With a size
+     * limit, the WAL is emptied on closing. */
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
+    db_script(store, "PRAGMA journal_size_limit = 16777216");
     /* A record's file is deleted after its commit, so the commit must outlast a power cut. */
     db_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                      "PRAGMA temp_store = MEMORY;"

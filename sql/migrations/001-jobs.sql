@@ -40,7 +40,7 @@ CREATE INDEX jobs_by_raw_id ON jobs (raw_id);
 CREATE INDEX jobs_by_job_id ON jobs (job_id);
 CREATE INDEX jobs_by_array_id ON jobs (array_id) WHERE array_id IS NOT NULL;
 CREATE INDEX jobs_by_het_id ON jobs (het_id) WHERE het_id IS NOT NULL;
-CREATE INDEX jobs_by_last_seen ON jobs (coalesce(end_time, start_time));
+CREATE INDEX jobs_by_last_seen ON jobs (coalesce(end_time, start_time), start_time);
 
 -- What one sampler learned on one node.
 CREATE TABLE job_records (
