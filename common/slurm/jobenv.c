@@ -18,9 +18,13 @@ static void set_label(char **label, const char *text)
         text_setf(label, "%.*s", MAX_LABEL_BYTES, text);
 }
 
+/* A control character takes six bytes in JSON, which could make the record's line too long. */
 static void set_list(char **list, const char *text)
 {
-    text_set(list, text && strlen(text) <= MAX_LIST_BYTES ? text : NULL);
+    size_t length = 0;
+    while (text && (unsigned char)text[length] >= ' ')
+        length++;
+    text_set(list, text && !text[length] && length <= MAX_LIST_BYTES ? text : NULL);
 }
 
 /* A variable of one component, or of the job if component is negative. */

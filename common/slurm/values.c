@@ -6,6 +6,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+/* No real value comes near this, and a record that held a far larger one could not be read. */
+static double plausible(double value)
+{
+    return value < 1e20 ? value : UNKNOWN;
+}
+
 double slurm_parse_duration(const char *text)
 {
     double days = 0, seconds = 0;
@@ -20,7 +26,7 @@ double slurm_parse_duration(const char *text)
             seconds = seconds * 60 + number;
             parts++;
             if (*end != ':')
-                return !*end && parts >= 2 + has_days ? days * 86400 + seconds : UNKNOWN;
+                return !*end && parts >= 2 + has_days ? plausible(days * 86400 + seconds) : UNKNOWN;
         }
         text = end + 1;
     }
@@ -37,5 +43,5 @@ double slurm_parse_tres_memory(const char *tres)
     char *end;
     const double number = strtod(size, &end);
     const char *unit = strchr(units, *end && *end != ',' ? *end : 'M');
-    return unit ? known_or(number * pow(KIB, (double)(unit - units + 1)), UNKNOWN) : UNKNOWN;
+    return unit ? plausible(number * pow(KIB, (double)(unit - units + 1))) : UNKNOWN;
 }

@@ -118,6 +118,15 @@ static void a_long_name_is_cut(void **state)
     record_destroy(record);
 }
 
+/* Escaped, two such lists would make a line too long for the record to be read back. */
+static void a_list_with_control_characters_is_unknown(void **state)
+{
+    (void)state;
+    struct record *record = job_from((char *[]){"SLURM_JOB_NODELIST=n\001", NULL}, "1");
+    assert_null(((struct record_allocation *)record->allocations.items[0])->nodes);
+    record_destroy(record);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_component_knows_the_others),
         cmocka_unit_test(inherited_components_are_not_this_jobs),
         cmocka_unit_test(a_long_name_is_cut),
+        cmocka_unit_test(a_list_with_control_characters_is_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
