@@ -23,6 +23,7 @@ UNIT_TESTS = \
 	tests/unit/settings.test \
 	tests/unit/spool.test \
 	tests/unit/squeue.test \
+	tests/unit/store.test \
 	tests/unit/text.test \
 	tests/unit/units.test \
 	tests/unit/values.test
@@ -44,7 +45,7 @@ tests_libsupport_a_SOURCES = \
 	tests/fuzz/support/replay.c \
 	tests/unit/support/unit.c tests/unit/support/unit.h
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
-LDADD = tests/libsupport.a libreporter.a libprobes.a libcommon.a \
+LDADD = tests/libsupport.a libreporter.a libstore.a libprobes.a libcommon.a \
 	$(CMOCKA_LIBS) $(SQLITE_LIBS) $(TOML_LIBS) $(CJSON_LIBS) -lm
 # Makes automake link with the C++ compiler, for toml++.
 nodist_EXTRA_tests_unit_settings_test_SOURCES = cxx-link.cc
