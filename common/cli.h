@@ -6,7 +6,8 @@
 
 #include <getopt.h>
 
-/* Print what is wrong and where the help is. command is as typed: "nomad job". Returns EXIT_USAGE. */
+/* Print what is wrong and where the help is. command is as typed: "nomad job". Returns EXIT_USAGE.
+ */
 int cli_misuse(const char *command, const char *format, ...) PRINTF_LIKE(2, 3);
 /* cli_misuse() for getopt_long()'s '?' or ':'. Its option string must begin with ":" or "+:". */
 int cli_bad_option(const char *command, int code, char *const argv[]);

@@ -112,7 +112,7 @@ static int read_entry(struct record *record, const cJSON *line,
 {
     if (cJSON_IsArray(line))
         return read_sample(record, line, listener, err);
-    if (!cJSON_IsObject(line) || !line->child)
+    if (!line || !cJSON_IsObject(line) || !line->child)
         return errtext_set(err, "not a line of a job record");
     if (same(line->child->string, "probe"))
         return read_table(record, line->child, err);
