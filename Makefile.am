@@ -6,7 +6,7 @@ AM_CPPFLAGS = -I$(srcdir) $(CJSON_CFLAGS) $(SQLITE_CFLAGS) $(TOML_CFLAGS) $(SLUR
 	-DNOMAD_PKGLIBDIR='"$(pkglibdir)"' -DNOMAD_PKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	-DNOMAD_SYSCONFDIR='"$(sysconfdir)"' -DNOMAD_LOCALSTATEDIR='"$(localstatedir)"'
 # Position-independent, because the plugin takes a few objects from libcommon.a.
-AM_CFLAGS = -std=c11 -fPIC -fstack-protector-strong $(WARNINGS)
+AM_CFLAGS = -std=c11 -fPIC -ffunction-sections -fstack-protector-strong $(WARNINGS)
 AM_CXXFLAGS = -std=c++17 -fPIC -fstack-protector-strong $(WARNINGS)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro -Wl,-z,now
 

@@ -6,6 +6,7 @@ libcommon_a_SOURCES = \
 	common/clock.c common/clock.h \
 	common/errtext.c common/errtext.h \
 	common/files.c common/files.h \
+	common/identity.c common/identity.h \
 	common/install.c common/install.h \
 	common/job/job.c common/job/job.h \
 	common/job/nodes.c common/job/nodes.h \

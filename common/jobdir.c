@@ -4,6 +4,7 @@
 #include "common/jobdir.h"
 #include "common/record/read.h"
 #include "common/record/write.h"
+#include "common/slurm/jobenv.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,14 @@ enum { MAX_EARLIER_RUNS = 10000 };
 static const char *job_id(const struct record_job *job)
 {
     return job->het_id ? job->het_id : job->id;
+}
+
+bool jobdir_is_wanted(const struct request *request, const struct run *run,
+                      const struct record *record)
+{
+    if (request->mode != MODE_SUMMARY)
+        return request->mode == MODE_FULL;
+    return same(run->scope, SCOPE_SALLOC) || jobenv_node_count(record) > 1;
 }
 
 static void print_out_option(FILE *path, const char *out, const char *id)

@@ -31,6 +31,9 @@ struct jobdir {
     const char *shown; /* path, relative to the working directory if it is inside it */
 };
 
+/* Whether the user asked for a directory, or the summary needs one to gather its figures. */
+bool jobdir_is_wanted(const struct request *request, const struct run *run,
+                      const struct record *record);
 /* Fill in all but fd, without touching the file system. */
 void jobdir_name(struct jobdir *dir, const struct jobdir_owner *owner, bool hidden);
 /* Create the run's directory, or take over one from an earlier run. Returns 0 or -1. */

@@ -14,7 +14,7 @@
 
 #define RUN_ENV_REQUEST "SLURM_SPANK_NOMAD"             /* request_format() */
 #define RUN_ENV_RUN "SLURM_NOMAD_RUN"                   /* run_format() */
-#define RUN_ENV_SRUN_REPORTS "SLURM_NOMAD_SRUN_REPORTS" /* this step's srun wants the summary */
+#define RUN_ENV_SRUN_REPORTS "SLURM_NOMAD_SRUN_REPORTS" /* this step's end is reported */
 
 /* What a run spans, and so who prints its summary. */
 #define SCOPE_BATCH "batch"     /* a batch job */

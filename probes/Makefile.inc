@@ -1,3 +1,6 @@
 noinst_LIBRARIES += libprobes.a
 libprobes_a_SOURCES = \
-	probes/job.c probes/job.h
+	probes/cgroup.c probes/cgroup.h \
+	probes/job.c probes/job.h \
+	probes/process.c probes/process.h \
+	probes/source.c probes/source.h

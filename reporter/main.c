@@ -36,6 +36,10 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *help; /* NULL keeps it out of the list */
 } commands[] = {
+    {"job", command_job, "show one job, from the database or its directory"},
+    {"jobs", command_jobs, "list the jobs in the database"},
+    {"job-start", command_job_start, NULL},
+    {"job-end", command_job_end, NULL},
     {"run", command_run, "measure a command, without Slurm or root"},
     {"collect", command_collect, "move finished jobs from the spool into the database"},
 };

@@ -1,1 +1,18 @@
-# spank
+EXTRA_DIST += spank/exports.map
+
+if HAVE_SLURM
+# Linked as a program, which spares the build libtool.
+plugindir = $(pkglibdir)
+plugin_PROGRAMS = spank_nomad.so
+spank_nomad_so_SOURCES = \
+	spank/cmdline.c spank/cmdline.h \
+	spank/hooks.c \
+	spank/link.c spank/link.h \
+	spank/site.c spank/site.h \
+	spank/step.c spank/step.h \
+	spank/submit.c spank/submit.h
+spank_nomad_so_LDFLAGS = -shared -Wl,--as-needed -Wl,-z,relro -Wl,-z,nodelete \
+	-Wl,--gc-sections -Wl,--version-script=$(srcdir)/spank/exports.map
+spank_nomad_so_LDADD = libsampler.a libprobes.a libcommon.a $(DL_LIBS) -lm
+EXTRA_spank_nomad_so_DEPENDENCIES = spank/exports.map
+endif

@@ -139,7 +139,7 @@ static int fill(struct job *job, const char *component)
             return -1;
         if (record->node.name && belongs(record->job.id, component))
             take_measurer(job, &record->node, &highest_peak);
-        launches_known |= record->node.launches_known > 0;
+        launches_known |= steps_all_launched_in(job, record);
         launches_covered &= steps_cover_launches(job, record);
     }
     job->settled = launches_covered;
@@ -159,6 +159,7 @@ struct job *job_create(struct record *const *records, size_t count, const char *
         return NULL;
     *job = (struct job){.records = records,
                         .record_count = count,
+                        .component = component,
                         .started = UNKNOWN,
                         .ended = UNKNOWN,
                         .samples = UNKNOWN,

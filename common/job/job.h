@@ -39,6 +39,7 @@ struct job_step {
 struct job {
     struct record *const *records;
     size_t record_count;
+    const char *component; /* as given to job_create() */
 
     const struct record_job *about;
     char id[48]; /* as Slurm shows it: 48213, 15_3 or 63+1 */

@@ -2,6 +2,8 @@
 
 #include "common/job/outcome.h"
 #include "common/job/steps.h"
+#include "common/run.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 
@@ -90,6 +92,21 @@ bool steps_cover_launches(const struct job *job, const struct record *record)
             return false;
     }
     return true;
+}
+
+bool steps_all_launched_in(const struct job *job, const struct record *record)
+{
+    if (!(record->node.launches_known > 0) || same(job->about->scope, SCOPE_STEPS))
+        return record->node.launches_known > 0;
+    /* Slurm numbers steps from 0, so a gap is a step that it did not hear of. */
+    double highest = -1;
+    for (size_t i = 0; i < record->launches.count; i++) {
+        const struct record_launch *launch = record->launches.items[i];
+        highest = fmax(highest, text_to_number(launch->id));
+    }
+    for (size_t i = 0; i < job->step_count; i++)
+        highest = fmax(highest, text_to_number(job->steps[i].total.id));
+    return highest < (double)record->launches.count;
 }
 
 double steps_busy_seconds(const struct job *job, double until)

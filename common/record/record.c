@@ -50,6 +50,7 @@ static const struct field node_fields[] = {
     FIGURE(node, storage_read_bytes),
     FIGURE(node, storage_write_bytes),
     FIGURE(node, oom_kills),
+    TEXT(node, not_spooled),
     FIGURE(node, samples),
     FIGURE(node, sampler_cpu_seconds),
     FIGURE(node, sampler_peak_bytes),

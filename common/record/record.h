@@ -46,6 +46,7 @@ struct record_node {
     double cache_peak_bytes;
     double read_bytes, write_bytes, storage_read_bytes, storage_write_bytes;
     double oom_kills;
+    char *not_spooled; /* why the collector will not get this record */
     double samples, sampler_cpu_seconds, sampler_peak_bytes;
 };
 

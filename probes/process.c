@@ -1,0 +1,145 @@
+#include "config.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "probes/process.h"
+#include "probes/source.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Field numbers of proc(5). */
+enum {
+    STAT_PARENT = 4,
+    STAT_SESSION = 6,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS = 10,
+    STAT_USER_TICKS = 14,
+    STAT_SYSTEM_TICKS,
+    STAT_REAPED_USER_TICKS,
+    STAT_REAPED_SYSTEM_TICKS,
+    STAT_START_TICKS = 22,
+    STAT_IGNORED_SIGNALS = 33,
+};
+enum { PF_FORKNOEXEC = 0x40, MAX_ENVIRONMENT_BYTES = 1 << 20 };
+
+void process_close(struct process_files *files)
+{
+    files_close(&files->stat);
+    files_close(&files->status);
+    files_close(&files->io);
+}
+
+int process_parse_stat(const char *text, struct process_stat *stat)
+{
+    /* The name can hold anything, a parenthesis too, but nothing after it can. */
+    const char *next = strrchr(text, ')');
+    if (!next || strnlen(next, 4) < 4)
+        return -1;
+    next += strlen(") S");
+    long long field[STAT_IGNORED_SIGNALS + 1];
+    for (int i = STAT_PARENT; i <= STAT_IGNORED_SIGNALS; i++) {
+        char *end;
+        field[i] = strtoll(next, &end, 10);
+        if (end == next)
+            return -1;
+        next = end;
+    }
+    const double tick = 1 / (double)sysconf(_SC_CLK_TCK);
+    *stat = (struct process_stat){
+        .parent = (pid_t)field[STAT_PARENT],
+        .session = (pid_t)field[STAT_SESSION],
+        .forked = field[STAT_FLAGS] & PF_FORKNOEXEC,
+        .ignores_children = field[STAT_IGNORED_SIGNALS] & (1 << (SIGCHLD - 1)),
+        .born = (double)field[STAT_START_TICKS],
+        .faults = (double)field[STAT_MINOR_FAULTS],
+        .own_seconds = ((double)field[STAT_USER_TICKS] + (double)field[STAT_SYSTEM_TICKS]) * tick,
+        .reaped_seconds =
+            ((double)field[STAT_REAPED_USER_TICKS] + (double)field[STAT_REAPED_SYSTEM_TICKS]) *
+            tick,
+    };
+    return 0;
+}
+
+int process_read_stat(pid_t pid, struct process_files *files, struct process_stat *stat)
+{
+    char text[1024];
+    source_read(&files->stat, text, sizeof(text), "/proc/%d/stat", pid);
+    return process_parse_stat(text, stat);
+}
+
+int process_read_memory(pid_t pid, struct process_files *files, struct process_memory *memory)
+{
+    /* The list of groups comes before the sizes, and can be long. */
+    char text[16384];
+    if (source_read(&files->status, text, sizeof(text), "/proc/%d/status", pid) <= 0)
+        return -1;
+    *memory = (struct process_memory){.anonymous = source_value(text, "RssAnon") * KIB,
+                                      .shared = source_value(text, "RssShmem") * KIB,
+                                      .file = source_value(text, "RssFile") * KIB,
+                                      .high_water = source_value(text, "VmHWM") * KIB};
+    return 0;
+}
+
+int process_read_io(pid_t pid, struct process_files *files, struct process_io *io)
+{
+    char text[512];
+    if (source_read(&files->io, text, sizeof(text), "/proc/%d/io", pid) <= 0)
+        return -1;
+    *io = (struct process_io){.read_bytes = source_value(text, "rchar"),
+                              .write_bytes = source_value(text, "wchar"),
+                              .storage_read_bytes = source_value(text, "read_bytes"),
+                              .storage_write_bytes = source_value(text, "write_bytes")};
+    return 0;
+}
+
+double process_cpu_seconds(pid_t pid)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(pid, &clock) == 0 ? clock_read(clock) : UNKNOWN;
+}
+
+double process_proportional_bytes(pid_t pid)
+{
+    char text[2048];
+    source_read(NULL, text, sizeof(text), "/proc/%d/smaps_rollup", pid);
+    const double split = source_value(text, "Pss_Anon") + source_value(text, "Pss_Shmem");
+    /* Before Linux 5.3 there is only the total, which includes a share of mapped files. */
+    return known_or(split, source_value(text, "Pss")) * KIB;
+}
+
+bool process_has_environment(pid_t pid, const char *const variables[])
+{
+    int fd = source_open(O_RDONLY, "/proc/%d/environ", pid);
+    char *block = fd < 0 ? NULL : malloc(MAX_ENVIRONMENT_BYTES);
+    const ssize_t size = block ? read(fd, block + 1, MAX_ENVIRONMENT_BYTES - 1) : -1;
+    files_close(&fd);
+    bool found = size > 0;
+    if (found)
+        block[0] = '\0';
+    for (; found && *variables; variables++) {
+        char entry[256] = "";
+        snprintf(entry + 1, sizeof(entry) - 1, "%s", *variables);
+        found = memmem(block, (size_t)size + 1, entry, strlen(entry + 1) + 2) != NULL;
+    }
+    free(block);
+    return found;
+}
+
+void process_io_add(struct process_io *sum, const struct process_io *io)
+{
+    sum->read_bytes = add_known(sum->read_bytes, io->read_bytes);
+    sum->write_bytes = add_known(sum->write_bytes, io->write_bytes);
+    sum->storage_read_bytes = add_known(sum->storage_read_bytes, io->storage_read_bytes);
+    sum->storage_write_bytes = add_known(sum->storage_write_bytes, io->storage_write_bytes);
+}
+
+void process_io_raise(struct process_io *io, const struct process_io *floor)
+{
+    io->read_bytes = fmax(io->read_bytes, floor->read_bytes);
+    io->write_bytes = fmax(io->write_bytes, floor->write_bytes);
+    io->storage_read_bytes = fmax(io->storage_read_bytes, floor->storage_read_bytes);
+    io->storage_write_bytes = fmax(io->storage_write_bytes, floor->storage_write_bytes);
+}

@@ -1,0 +1,78 @@
+#include "config.h"
+
+#include "common/files.h"
+#include "probes/source.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Each open file costs the kernel a page, and the sampler needs descriptors for its steps too. */
+enum { MAX_KEPT_FD = 3072 };
+
+static const char *source_root = "";
+
+void source_set_root(const char *root)
+{
+    source_root = root;
+}
+
+PRINTF_LIKE(2, 0) static int open_formatted(int flags, const char *format, va_list args)
+{
+    char path[PATH_MAX];
+    const int used = snprintf(path, sizeof(path), "%s", source_root);
+    if (used >= PATH_MAX ||
+        vsnprintf(path + used, sizeof(path) - (size_t)used, format, args) >= PATH_MAX - used)
+        return -1;
+    return open(path, flags | O_CLOEXEC);
+}
+
+int source_open(int flags, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const int fd = open_formatted(flags, format, args);
+    va_end(args);
+    return fd;
+}
+
+static bool may_keep(int fd)
+{
+    static struct rlimit limit;
+    if (limit.rlim_cur == 0)
+        getrlimit(RLIMIT_NOFILE, &limit);
+    return fd < MAX_KEPT_FD && (rlim_t)fd < limit.rlim_cur / 2;
+}
+
+long source_read(int *fd, char *text, size_t size, const char *format, ...)
+{
+    int file = fd ? *fd : -1;
+    if (file < 0) {
+        va_list args;
+        va_start(args, format);
+        file = open_formatted(O_RDONLY, format, args);
+        va_end(args);
+    }
+    const ssize_t length = file < 0 ? -1 : pread(file, text, size - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    if (!fd || length < 0 || !may_keep(file))
+        files_close(&file);
+    if (fd)
+        *fd = file;
+    return length;
+}
+
+double source_value(const char *text, const char *key)
+{
+    const size_t length = strlen(key);
+    for (const char *at = text; (at = strstr(at, key)); at += length) {
+        if ((at > text && at[-1] != '\n') || (at[length] != ':' && at[length] != ' '))
+            continue;
+        const char *digits = at + length + strspn(at + length, ": \t");
+        return *digits >= '0' && *digits <= '9' ? (double)strtoull(digits, NULL, 10) : UNKNOWN;
+    }
+    return UNKNOWN;
+}

@@ -1,0 +1,11 @@
+/* advice.h - what to change in the next run of a job. docs/summary.md lists the rules. */
+#ifndef ADVICE_H
+#define ADVICE_H
+
+#include "common/json.h"
+#include "reporter/job/shares.h"
+
+/* Add "advice", the most pressing first, and the "sbatch" line that follows from it. */
+void advice_add(cJSON *document, const struct job *job, const struct shares *shares);
+
+#endif

@@ -1,0 +1,131 @@
+#include "config.h"
+
+#include "common/files.h"
+#include "common/jobdir.h"
+#include "reporter/job/document.h"
+#include "reporter/job/saved.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_SUMMARY_MIB = 64 };
+
+static size_t line_at(const char *text, const char *place)
+{
+    size_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+static cJSON *parse_summary(const char *text, const char *path, struct errtext *err)
+{
+    const char *end = text;
+    cJSON *document = cJSON_ParseWithOpts(text, &end, true);
+    const double format = json_get_figure(document, "format");
+    if (format == DOCUMENT_FORMAT && json_get_text(json_get(document, "job"), "id"))
+        return document;
+    if (!document)
+        errtext_set(err, "%s:%zu: not JSON in UTF-8", path, line_at(text, end));
+    else if (format > DOCUMENT_FORMAT)
+        errtext_set(err, "%s: format %.0f needs a newer version of nomad", path, format);
+    else
+        errtext_set(err, "%s: not a job's summary: it lacks \"format\" or \"job\"", path);
+    cJSON_Delete(document);
+    return NULL;
+}
+
+static cJSON *read_summary(const char *path, struct errtext *err)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    char *text = NULL;
+    cJSON *document = NULL;
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > MAX_SUMMARY_MIB << 20))
+        errtext_set(err, "%s is not a plain file of at most %d MiB", path, MAX_SUMMARY_MIB);
+    else if (fd < 0 || !(text = calloc((size_t)status.st_size + 1, 1)) ||
+             read(fd, text, (size_t)status.st_size) < 0)
+        errtext_set(err, "cannot read %s: %s", path, strerror(errno));
+    else
+        document = parse_summary(text, path, err);
+    free(text);
+    files_close(&fd);
+    return document;
+}
+
+static void explain_empty(int dir, const char *path, struct errtext *err)
+{
+    DIR *listing = files_list_at(dir, ".");
+    const char *task;
+    while ((task = files_next(listing)) && task[strspn(task, "0123456789")])
+        ;
+    if (task)
+        errtext_set(err, "%s holds an array's tasks; name one, such as %s/%s", path, path, task);
+    else
+        errtext_set(err, "%s holds no job's data", path);
+    if (listing)
+        closedir(listing);
+}
+
+static cJSON *read_totals(const char *path, struct errtext *err)
+{
+    int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (dir < 0) {
+        errtext_set(err, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct record_set records = {0};
+    const bool damaged = jobdir_read_totals(dir, &records, err) != 0;
+    struct job *job = records.count > 0 ? job_create(records.items, records.count, NULL) : NULL;
+    cJSON *document = job ? document_create(job) : NULL;
+    document_note(document, "It has no summary yet, so this is what its nodes last wrote.");
+    if (damaged) {
+        document_note(document, "Left out: %s.", err->text);
+        errtext_set(err, "%s/%s", path, err->text);
+    } else if (!document) {
+        explain_empty(dir, path, err);
+    }
+    job_destroy(job);
+    record_set_clear(&records);
+    files_close(&dir);
+    return document;
+}
+
+/* The last run lies in the directory itself, and each earlier one in its run-N. */
+static int name_run(char folder[PATH_MAX], const char *path, size_t run, struct errtext *err)
+{
+    size_t earlier = 0;
+    for (;; earlier++) {
+        snprintf(folder, PATH_MAX, "%s/run-%zu", path, earlier + 1);
+        if (run == 0 || access(folder, F_OK) != 0 || strlen(folder) + 1 == PATH_MAX)
+            break;
+        if (earlier + 1 == run)
+            return 0;
+    }
+    if (run > earlier + 1)
+        return errtext_set(err, "%s has no run %zu; the last is %zu", path, run, earlier + 1);
+    snprintf(folder, PATH_MAX, "%s", path);
+    for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
+        folder[end - 1] = '\0';
+    return 0;
+}
+
+cJSON *saved_read(const char *path, size_t run, struct errtext *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+        return read_summary(path, err);
+    char folder[PATH_MAX], file[PATH_MAX + 32];
+    if (name_run(folder, path, run, err) != 0)
+        return NULL;
+    snprintf(file, sizeof(file), "%s/" JOBDIR_SUMMARY_JSON, folder);
+    cJSON *document = access(file, F_OK) == 0 ? read_summary(file, err) : read_totals(folder, err);
+    /* It may have been moved since. */
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "directory");
+    json_add_text(document, "directory", folder);
+    return document;
+}

@@ -1,0 +1,12 @@
+/* saved.h - a job's document from its directory. */
+#ifndef SAVED_H
+#define SAVED_H
+
+#include "common/errtext.h"
+#include "common/json.h"
+
+/* summary.json, or for a job that has not ended, what its nodes have written so far. path may also
+ * be that file's. run is 1 for the first, or 0 for the last. Returns NULL with err filled. */
+cJSON *saved_read(const char *path, size_t run, struct errtext *err);
+
+#endif

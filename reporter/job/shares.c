@@ -1,0 +1,100 @@
+#include "config.h"
+
+#include "common/run.h"
+#include "reporter/job/shares.h"
+
+/* Less than this frees no room for another job. */
+#define MIN_WASTED_BYTES (256 * MIB)
+#define MIN_SECONDS_FOR_LIMIT (15 * 60.0)
+
+static double tasks_of(const struct job *job, const struct record_allocation *allocation)
+{
+    double nodes = 0;
+    for (size_t i = 0; i < job->node_count; i++)
+        nodes += job->nodes[i].allocation == allocation;
+    return known_or(allocation->tasks, nodes);
+}
+
+static double asked_cpus(const struct job *job)
+{
+    double asked = 0;
+    for (size_t i = 0; i < job->allocation_count; i++) {
+        const struct record_allocation *allocation = &job->allocations[i];
+        asked += tasks_of(job, allocation) * known_or(allocation->cpus_per_task, 1);
+    }
+    return asked;
+}
+
+static void share_cpu(struct shares *shares, const struct job *job)
+{
+    double cpus = 0, cores = 0;
+    for (size_t i = 0; i < job->node_count; i++) {
+        const struct job_node *node = &job->nodes[i];
+        if (known(node->cpus + node->cores)) {
+            cpus += node->cpus;
+            cores += node->cores;
+        }
+        if (node->coverage == NODE_IDLE) {
+            shares->idle_nodes++;
+            shares->idle_cpus += known_or(node->cpus, 0);
+        }
+    }
+    shares->threads_per_core = known_or(ratio(cpus, cores), 1);
+    shares->busy_cores = ratio(job->use.cpu_seconds, job->wall_seconds);
+    shares->cpu = ratio(shares->busy_cores, job->covered_cpus);
+
+    const bool one_request = job->allocation_count == 1;
+    shares->tasks = one_request ? tasks_of(job, job->allocations) : UNKNOWN;
+    shares->cpus_per_task = one_request ? known_or(job->allocations->cpus_per_task, 1) : UNKNOWN;
+    double judged = job->covered_cpus;
+    if (shares->under_slurm && known(judged)) {
+        const double asked = asked_cpus(job) * known_or(ratio(job->covered_cpus, job->cpus), 1);
+        judged = fmin(judged / shares->threads_per_core, asked);
+        /* A job that puts its spare CPUs to work is judged by those too. */
+        judged = fmin(job->covered_cpus, fmax(fmax(judged, 1), ceil(shares->busy_cores - 0.05)));
+    }
+    shares->judged_cores = judged;
+    shares->judged_cpu = ratio(shares->busy_cores, judged);
+}
+
+static void share_memory(struct shares *shares, const struct job *job)
+{
+    bool all_known = true;
+    shares->memory = ratio(job->use.memory_peak_bytes, job->covered_memory_bytes);
+    shares->fullest_memory = shares->most_needed_bytes = UNKNOWN;
+    for (size_t i = 0; i < job->node_count; i++) {
+        const struct job_node *node = &job->nodes[i];
+        const double share = ratio(node->use.memory_peak_bytes, node->memory_limit_bytes);
+        all_known &= known(share) || node->coverage == NODE_IDLE;
+        if (known(share) && !(share <= shares->fullest_memory)) {
+            shares->fullest = node;
+            shares->fullest_memory = share;
+        }
+        shares->most_needed_bytes =
+            fmax(shares->most_needed_bytes,
+                 fmax(node->use.memory_peak_bytes, node->use.memory_ceiling_bytes));
+    }
+    const double limit = shares->fullest ? shares->fullest->memory_limit_bytes : UNKNOWN;
+    shares->memory_is_wasted = all_known && job->memory_chosen && !(job->use.oom_kills > 0) &&
+                               shares->most_needed_bytes < GOOD_MEMORY_SHARE * limit &&
+                               limit - shares->most_needed_bytes >= MIN_WASTED_BYTES;
+}
+
+struct shares shares_of(const struct job *job)
+{
+    const bool only_steps = same(job->about->scope, SCOPE_STEPS);
+    struct shares shares = {
+        .too_short = !(job->wall_seconds >= MIN_JUDGED_SECONDS),
+        .under_slurm = !same(job->about->scope, SCOPE_COMMAND),
+        .whole = job->covered_host_count == job->host_count && job->settled && !only_steps,
+        .time = only_steps ? UNKNOWN : ratio(job->wall_seconds, job->slurm.limit_seconds),
+    };
+    share_cpu(&shares, job);
+    share_memory(&shares, job);
+    /* A job that was cut short, or seen in part, might have needed all that it asked for. */
+    const bool ran_its_course = same(job->state, "COMPLETED");
+    shares.memory_is_wasted &= ran_its_course && shares.whole;
+    shares.time_is_wasted = ran_its_course && shares.time < GOOD_TIME_SHARE &&
+                            job->wall_seconds > MIN_SECONDS_FOR_LIMIT;
+    return shares;
+}

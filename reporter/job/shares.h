@@ -1,0 +1,39 @@
+/* shares.h - how a job's use compares with what it held. Advice and health both start from these.
+ */
+#ifndef SHARES_H
+#define SHARES_H
+
+#include "common/job/job.h"
+
+#define MIN_JUDGED_SECONDS 10.0
+#define GOOD_CPU_SHARE 0.8
+#define GOOD_MEMORY_SHARE 0.7
+#define GOOD_TIME_SHARE 0.6
+
+struct shares {
+    bool too_short;
+    bool under_slurm;
+    bool whole; /* the figures cover all of the job */
+
+    double busy_cores;   /* on average */
+    double cpu;          /* of the covered nodes' CPUs */
+    double judged_cores; /* those that it asked for, and no hardware threads */
+    double judged_cpu;
+    double tasks, cpus_per_task; /* as requested; UNKNOWN for a heterogeneous job */
+    double threads_per_core;
+    size_t idle_nodes;
+    double idle_cpus;
+
+    double memory;                  /* the nodes' peaks over their limits */
+    const struct job_node *fullest; /* nearest to its limit; or NULL */
+    double fullest_memory;
+    double most_needed_bytes; /* by any node, at worst */
+    bool memory_is_wasted;
+
+    double time;
+    bool time_is_wasted;
+};
+
+struct shares shares_of(const struct job *job);
+
+#endif

@@ -1,0 +1,148 @@
+#include "config.h"
+
+#include "common/units.h"
+#include "reporter/render/grid.h"
+#include "reporter/render/job_tables.h"
+
+#include <stdlib.h>
+
+enum { INDENT = 2 };
+
+struct table_kind {
+    const char *key, *noun;
+    const struct grid_column *columns;
+    size_t column_count;
+    void (*add_row)(struct grid *grid, const cJSON *item);
+    double (*interest)(const cJSON *item);
+};
+
+static struct label number_of(const cJSON *item, const char *key)
+{
+    struct label label = {"-"};
+    if (known(json_get_figure(item, key)))
+        snprintf(label.text, sizeof(label.text), "%.6g", json_get_figure(item, key));
+    return label;
+}
+
+static struct label bytes_of(const cJSON *item, const char *key)
+{
+    return units_bytes(json_get_figure(item, key));
+}
+
+static const struct grid_column node_columns[] = {
+    {"Node", false, true},   {"CPUs", true, false}, {"CPU use", true, false},
+    {"Memory", true, false}, {"Read", true, false}, {"Written", true, false},
+    {"", false, false}};
+
+static void add_node(struct grid *grid, const cJSON *node)
+{
+    const char *status = json_get_text(node, "status");
+    const struct label cores = number_of(node, "cores"),
+                       use = units_percent(json_get_figure(node, "cpu_efficiency")),
+                       memory = bytes_of(node, "memory_peak_bytes"),
+                       read = bytes_of(node, "read_bytes"), written = bytes_of(node, "write_bytes");
+    grid_add_row(grid, (const char *const[]){json_get_text(node, "name"), cores.text, use.text,
+                                             memory.text, read.text, written.text,
+                                             same(status, "measured") ? ""
+                                             : same(status, "idle")   ? "no step ran"
+                                                                      : "not measured"});
+}
+
+static double node_interest(const cJSON *node)
+{
+    if (same(json_get_text(node, "status"), "idle"))
+        return 1;
+    return known_or(-json_get_figure(node, "cpu_efficiency"), -1e9);
+}
+
+static const struct grid_column step_columns[] = {
+    {"Step", false, true},    {"Program", false, true},  {"Tasks", true, false},
+    {"Time", true, false},    {"CPU time", true, false}, {"Memory", true, false},
+    {"Written", true, false}, {"Exit", false, false}};
+
+static struct label exit_of(const cJSON *step)
+{
+    struct label label = number_of(step, "exit_code");
+    if (json_get_figure(step, "oom_kills") > 0)
+        snprintf(label.text, sizeof(label.text), "no memory");
+    else if (json_get_figure(step, "signal") > 0)
+        snprintf(label.text, sizeof(label.text), "signal %.6g", json_get_figure(step, "signal"));
+    return label;
+}
+
+static void add_step(struct grid *grid, const cJSON *step)
+{
+    char id[64];
+    const char *own_id = json_get_text(step, "id");
+    const double component = json_get_figure(step, "component");
+    snprintf(id, sizeof(id), "+%.6g.%s", component, own_id ? own_id : "-");
+    const struct label tasks = number_of(step, "tasks"), exit = exit_of(step),
+                       time = units_duration(json_get_figure(step, "wall_seconds")),
+                       cpu = units_duration(json_get_figure(step, "cpu_seconds")),
+                       memory = bytes_of(step, "memory_peak_bytes"),
+                       written = bytes_of(step, "write_bytes");
+    grid_add_row(grid, (const char *const[]){
+                           known(component) ? id : own_id,
+                           same(own_id, "batch") ? "(script)" : json_get_text(step, "name"),
+                           tasks.text, time.text, cpu.text, memory.text, written.text, exit.text});
+}
+
+static double step_interest(const cJSON *step)
+{
+    const bool failed = json_get_figure(step, "exit_code") != 0;
+    return (failed ? 1e9 : 0) + known_or(json_get_figure(step, "wall_seconds"), 0);
+}
+
+struct row {
+    const cJSON *item;
+    size_t place;
+    double interest;
+};
+
+static int by_place(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+static int by_interest(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return a->interest == b->interest ? by_place(a, b) : a->interest < b->interest ? 1 : -1;
+}
+
+static void print_table(const struct page *page, const cJSON *document,
+                        const struct table_kind *kind, size_t max_rows)
+{
+    const cJSON *array = json_get(document, kind->key);
+    const size_t count = cJSON_IsArray(array) ? (size_t)cJSON_GetArraySize(array) : 0;
+    struct row *rows = count > 1 ? calloc(count, sizeof(*rows)) : NULL;
+    if (!rows)
+        return;
+    size_t place = 0;
+    for (const cJSON *item = array->child; item; item = item->next, place++)
+        rows[place] = (struct row){item, place, kind->interest(item)};
+    const size_t shown = count < max_rows ? count : max_rows;
+    qsort(rows, count, sizeof(*rows), by_interest);
+    qsort(rows, shown, sizeof(*rows), by_place);
+    struct grid *grid = grid_create(kind->columns, kind->column_count);
+    for (size_t i = 0; i < shown; i++)
+        kind->add_row(grid, rows[i].item);
+    fputc('\n', page->out);
+    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
+    if (shown < count)
+        page_paragraph(page, "  ", "and %zu more %s%s; \"nomad job --all\" lists them",
+                       count - shown, kind->noun, count - shown > 1 ? "s" : "");
+    grid_destroy(grid);
+    free(rows);
+}
+
+void job_tables_print(const struct page *page, const cJSON *document, size_t max_rows)
+{
+    static const struct table_kind kinds[] = {
+        {"nodes", "node", node_columns, ARRAY_SIZE(node_columns), add_node, node_interest},
+        {"steps", "step", step_columns, ARRAY_SIZE(step_columns), add_step, step_interest},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+        print_table(page, document, &kinds[i], max_rows);
+}

@@ -1,0 +1,25 @@
+/* page.h - text for a terminal or a log, 80 columns wide. Whatever is printed through these may
+ * hold users' text. */
+#ifndef PAGE_H
+#define PAGE_H
+
+#include "common/base.h"
+#include "common/json.h"
+
+enum { PAGE_WIDTH = 79 };
+
+struct page {
+    FILE *out;
+    bool utf8;
+};
+
+/* Print lead, which is ours, and then the text, broken between words and indented as far as lead.
+ */
+void page_paragraph(const struct page *page, const char *lead, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* A bar that is filled to share, or blanks if that is unknown. */
+void page_bar(const struct page *page, double share, int columns);
+/* One mark for each number of the array, as high as its share of top. */
+void page_sparkline(const struct page *page, const cJSON *numbers, double top, int max_columns);
+
+#endif

@@ -1,0 +1,309 @@
+#include "config.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/job/outcome.h"
+#include "common/text.h"
+#include "probes/source.h"
+#include "sampler/describe.h"
+#include "sampler/follower.h"
+#include "sampler/notes.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define MIN_INTERVAL 0.02
+#define MAX_INTERVAL 30.0
+#define FIRST_LOOK 0.005
+/* Unless told an interval, a look takes at most this share of the time until the next. */
+#define MAX_LOOK_SHARE 0.005
+#define SPOOL_PERIOD 30.0
+#define FIRST_PUBLISH 1.0
+#define PUBLISH_PERIOD 120.0
+
+int follower_init(struct follower *follower, const struct follower_setup *setup)
+{
+    *follower = (struct follower){.setup = *setup,
+                                  .record = record_create(),
+                                  .recorder.spool_fd = -1,
+                                  .notes_fd = -1,
+                                  .next_spool = INFINITY,
+                                  .next_publish = INFINITY};
+    struct record *record = follower->record;
+    if (!record || recorder_init(&follower->recorder, record, setup->spool_fd) != 0)
+        return -1;
+    text_set(&record->job.id, setup->job);
+    text_set(&record->node.name, setup->node);
+    text_set(&record->node.not_spooled, setup->spool_trouble);
+    record->job.uid = setup->uid;
+    follower->meter = meter_create(record);
+    return follower->meter && record->job.id && record->node.name ? 0 : -1;
+}
+
+void follower_clear(struct follower *follower)
+{
+    files_close(&follower->notes_fd);
+    publisher_clear(&follower->publisher);
+    meter_destroy(follower->meter);
+    recorder_clear(&follower->recorder);
+    record_destroy(follower->record);
+}
+
+bool follower_has_directory(const struct follower *follower)
+{
+    return jobdir_is_wanted(&follower->request, &follower->run, follower->record);
+}
+
+struct jobdir_owner follower_directory(const struct follower *follower)
+{
+    return (struct jobdir_owner){&follower->request, &follower->run, &follower->record->job};
+}
+
+/* A step can ask for more than its job did, but not for less. */
+static void take_request(struct follower *follower, const char *text)
+{
+    struct request request;
+    struct errtext err;
+    if (request_parse(&request, text, &err) != 0)
+        request = (struct request){.mode = MODE_RECORD};
+    if (request.mode <= follower->request.mode && follower->begun)
+        return;
+    follower->request = request;
+    text_set(&follower->record->job.tag, request.tag);
+    follower->record->job.wants_mpi = request.mpi ? 1 : UNKNOWN;
+    if (request.mode == MODE_FULL)
+        recorder_keep_rows(&follower->recorder);
+    if (follower->begun)
+        recorder_add_section(&follower->recorder, SECTION_JOB);
+}
+
+/* Returns whether the step belongs to the run that we follow. */
+static bool take_run(struct follower *follower, const char *text)
+{
+    struct run run;
+    if (run_parse(&run, text) != 0)
+        run_begin(&run, SCOPE_STEPS);
+    if (follower->begun && !(text && same(follower->run.scope, SCOPE_STEPS)))
+        return same(run.token, follower->run.token);
+    follower->run = run;
+    text_set(&follower->record->job.scope, run.scope);
+    text_set(&follower->record->job.run, run.token);
+    return true;
+}
+
+static double message_time(const struct message *message)
+{
+    return clock_now() - fmax(0, clock_read(CLOCK_BOOTTIME) - message->time);
+}
+
+static void add_rows(struct follower *follower, double now)
+{
+    double rows[JOB_PROBE_COUNT][JOB_ROW_WIDTH];
+    follower->last_row = fmax(now, follower->last_row + 0.001);
+    meter_take_rows(follower->meter, follower->last_row, rows);
+    recorder_add_samples(&follower->recorder, rows);
+}
+
+static void note_own_cost(struct follower *follower)
+{
+    struct record_node *node = &follower->record->node;
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    node->updated = clock_now();
+    node->sampler_cpu_seconds = clock_read(CLOCK_PROCESS_CPUTIME_ID) +
+                                clock_from_timeval(children.ru_utime) +
+                                clock_from_timeval(children.ru_stime);
+    /* Not ru_maxrss, which remembers the slurmstepd that we were forked from. */
+    char status[16384];
+    source_read(NULL, status, sizeof(status), "/proc/self/status");
+    node->sampler_peak_bytes = source_value(status, "VmHWM") * KIB;
+}
+
+static void flush_spool(struct follower *follower)
+{
+    note_own_cost(follower);
+    recorder_flush(&follower->recorder);
+    const double age = clock_now() - follower->record->node.started;
+    follower->next_spool = clock_now() + fmax(SPOOL_PERIOD, age / 5000);
+}
+
+static bool start_publishing(struct follower *follower)
+{
+    const struct jobdir_owner owner = follower_directory(follower);
+    follower->next_publish = clock_now() + PUBLISH_PERIOD;
+    note_own_cost(follower);
+    return publisher_start(&follower->publisher, &follower->recorder, &owner, follower->claims);
+}
+
+void follower_save(struct follower *follower, double deadline)
+{
+    if (!follower->begun)
+        return;
+    flush_spool(follower);
+    if (!follower_has_directory(follower))
+        return;
+    struct publisher *publisher = &follower->publisher;
+    struct recorder *recorder = &follower->recorder;
+    const struct jobdir_owner owner = follower_directory(follower);
+    if (!publisher_wait(publisher, recorder, deadline) ||
+        (start_publishing(follower) && !publisher_wait(publisher, recorder, deadline)))
+        publisher_give_up(publisher, &owner);
+}
+
+static void begin_job(struct follower *follower, const struct message *begin, char *const env[],
+                      double started)
+{
+    struct record_node *node = &follower->record->node;
+    umask(begin->umask);
+    follower->utf8 = text_env_is_utf8(env);
+    follower->claims = follower->owns_run = begin->step == STEP_BATCH || begin->adopts;
+    if (begin->step == STEP_BATCH)
+        follower->notes_fd = notes_listen(&follower->run);
+    node->started = started;
+    node->launches_known = follower->notes_fd >= 0 ? 1 : UNKNOWN;
+    describe_job(follower, begin, env);
+    follower->begun = true;
+}
+
+int follower_begin(struct follower *follower, struct follower_step *step,
+                   const struct message *begin, const pid_t *tasks, char *const env[])
+{
+    struct record_node *node = &follower->record->node;
+    const double started = message_time(begin);
+    const bool first_step = !follower->begun;
+    step->guest = !take_run(follower, text_env(env, RUN_ENV_RUN));
+    take_request(follower, text_env(env, RUN_ENV_REQUEST));
+    if (first_step)
+        begin_job(follower, begin, env, started);
+    if (follower->owns_run ||
+        (begin->first_node && !step->guest && !same(follower->run.scope, SCOPE_BATCH) &&
+         !(follower->record->job.het_offset > 0)))
+        node->first = 1;
+
+    const bool was_idle = meter_step_count(follower->meter) == 0;
+    step->entry = describe_step(follower, begin, env, started);
+    step->meter =
+        step->entry ? meter_begin(follower->meter, begin, tasks, step->entry, started) : NULL;
+    if (!step->meter)
+        return -1;
+    node->ended = UNKNOWN;
+    node->cpu_seconds = known_or(node->cpu_seconds, 0);
+    if (was_idle)
+        add_rows(follower, started);
+    recorder_add_item(&follower->recorder, SECTION_STEP, step->entry);
+    follower->newest_step = clock_now();
+    follower->next_look = follower->newest_step + FIRST_LOOK;
+    follower->next_row = was_idle ? started + follower->request.interval : follower->next_row;
+    follower->next_publish = fmin(follower->next_publish, started + FIRST_PUBLISH);
+    flush_spool(follower);
+    return 0;
+}
+
+void follower_end(struct follower *follower, struct follower_step *step, const struct message *end,
+                  char *const env[])
+{
+    struct record *record = follower->record;
+    const double now = clock_now();
+    const double ended = end ? message_time(end) : now;
+    meter_look(follower->meter, now);
+    meter_end(follower->meter, step->meter, end);
+    add_rows(follower, ended);
+    step->entry->ended = ended;
+    if (end)
+        outcome_keep_worst(step->entry, end->exit_code, end->signal);
+    recorder_add_item(&follower->recorder, SECTION_STEP, step->entry);
+    if (meter_step_count(follower->meter) == 0)
+        record->node.ended = ended;
+    /* A batch step learns of a requeue only after it has started. */
+    const double restarts = env ? text_to_number(text_env(env, "SLURM_RESTART_COUNT")) : UNKNOWN;
+    if (restarts > record->job.restarts && restarts < 1e6) {
+        record->job.restarts = restarts;
+        recorder_add_section(&follower->recorder, SECTION_JOB);
+    }
+    step->meter = NULL;
+}
+
+void follower_read_notes(struct follower *follower)
+{
+    char note[NOTES_MAX_TEXT];
+    struct record *record = follower->record;
+    /* Bounded, so that a flood of notes cannot keep us from the steps. */
+    for (int left = RECORD_MAX_ITEMS; left > 0 && notes_receive(follower->notes_fd, note); left--) {
+        char id[11] = "";
+        int request_at = 0;
+        if (sscanf(note, "%10[0-9] %*[0-9] %n", id, &request_at) < 1 || request_at == 0)
+            continue;
+        if (record_add_launch(record, note) == 0)
+            recorder_add_item(&follower->recorder, SECTION_LAUNCH,
+                              record_item(record, SECTION_LAUNCH, id));
+        else
+            record->node.launches_known = 0;
+        take_request(follower, note + request_at);
+    }
+}
+
+/* Samples thin out with the square root of the newest step's age: ten a second after one second,
+ * one every six seconds after an hour. */
+static double automatic_interval(double age)
+{
+    return fmin(MAX_INTERVAL, fmax(MIN_INTERVAL, sqrt(age) / 10));
+}
+
+static void look(struct follower *follower, double now)
+{
+    const double cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    meter_look(follower->meter, now);
+    const double cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+    const double age = now - follower->newest_step, fixed = follower->request.interval;
+    if (now >= follower->next_row) {
+        add_rows(follower, now);
+        /* A young step may be a short one, and the budget must not hide it. */
+        const double paced = fmax(automatic_interval(age), fmin(age, cost / MAX_LOOK_SHARE));
+        follower->next_row =
+            fixed > 0 ? fmax(follower->next_row + fixed, now + fixed / 2) : now + paced;
+    }
+    /* Extra looks in a step's first second find the memory of a job that is soon over. */
+    const double soon = age < 1 ? now + fmax(FIRST_LOOK, fmax(age / 2, 10 * cost)) : INFINITY;
+    follower->next_look = fmin(follower->next_row, soon);
+}
+
+double follower_tick(struct follower *follower)
+{
+    if (meter_step_count(follower->meter) == 0)
+        return INFINITY;
+    const double now = clock_now();
+    if (now >= follower->next_look) {
+        look(follower, now);
+        follower->next_glance = now;
+        if (now >= follower->next_spool)
+            flush_spool(follower);
+    }
+    if (now >= follower->next_glance)
+        follower->next_glance = now + meter_glance(follower->meter, now);
+    publisher_wait(&follower->publisher, &follower->recorder, 0);
+    if (now >= follower->next_publish && follower_has_directory(follower))
+        start_publishing(follower);
+    return fmin(follower->next_look, follower->next_glance);
+}
+
+void follower_close(struct follower *follower, const struct message *stop, char *const env[])
+{
+    struct record *record = follower->record;
+    if (!follower->begun)
+        return;
+    if (stop) {
+        /* Unlike a step's, this environment is Slurm's own. */
+        if (text_env(env, "SLURM_CLUSTER_NAME"))
+            text_set(&record->job.cluster, text_env(env, "SLURM_CLUSTER_NAME"));
+        record->slurm.exit_code = stop->exit_code;
+        record->slurm.signal = stop->signal;
+        record->slurm.ended = message_time(stop);
+        const bool signalled = stop->signal > 0;
+        describe_verdict(follower, signalled ? SQUEUE_AFTER_KILL : SQUEUE_AFTER_END, signalled,
+                         clock_now() + stop->seconds_to_answer / 2);
+        recorder_add_section(&follower->recorder, SECTION_JOB);
+        recorder_add_section(&follower->recorder, SECTION_SLURM);
+    }
+    flush_spool(follower);
+    files_close(&follower->recorder.spool_fd);
+}

@@ -1,0 +1,336 @@
+#include "config.h"
+
+#include "common/text.h"
+#include "probes/cgroup.h"
+#include "sampler/footprint.h"
+#include "sampler/meter.h"
+#include "sampler/newcomers.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The kernel updates a group's counts in batches, so below this the processes know better. */
+#define CGROUP_MIN_BYTES (4 * MIB)
+
+struct meter_step {
+    struct meter_step *next;
+    struct record_step *entry;
+    struct message begin;
+    struct tree tree;
+    struct footprint footprint;
+    struct cgroup cgroup;
+    struct cgroup_reading reading;
+    double anonymous_at_start; /* slurmstepd's, which cgroup v1 charges to the step */
+    struct tally used;
+    double needed, memory_peak_bytes;
+    bool from_cgroup;
+    double born; /* its first task, in clock ticks */
+};
+
+struct meter {
+    struct record *record;
+    struct newcomers newcomers;
+    struct meter_step *steps;
+    size_t step_count;
+    struct tally ended;
+    double process_count;
+    double needed, cache;
+    double highest_since_row;
+};
+
+struct meter *meter_create(struct record *record)
+{
+    struct meter *meter = malloc(sizeof(*meter));
+    if (!meter)
+        return NULL;
+    *meter = (struct meter){.record = record,
+                            .ended.io = PROCESS_IO_UNKNOWN,
+                            .needed = UNKNOWN,
+                            .cache = UNKNOWN,
+                            .highest_since_row = UNKNOWN};
+    newcomers_init(&meter->newcomers);
+    text_set(&record->node.memory_method, "it ended before the first sample");
+    return meter;
+}
+
+static void remove_step(struct meter *meter, struct meter_step *step)
+{
+    struct meter_step **link = &meter->steps;
+    while (*link != step)
+        link = &(*link)->next;
+    *link = step->next;
+    meter->step_count--;
+    tree_clear(&step->tree);
+    cgroup_close(&step->cgroup);
+    free(step);
+}
+
+void meter_destroy(struct meter *meter)
+{
+    if (!meter)
+        return;
+    while (meter->steps)
+        remove_step(meter, meter->steps);
+    newcomers_clear(&meter->newcomers);
+    free(meter);
+}
+
+size_t meter_step_count(const struct meter *meter)
+{
+    return meter->step_count;
+}
+
+static void add_task(struct meter_step *step, pid_t pid, double now)
+{
+    struct process_files files = PROCESS_FILES_CLOSED;
+    struct process_stat stat;
+    if (process_read_stat(pid, &files, &stat) == 0 && stat.parent == step->begin.parent)
+        tree_add(&step->tree, pid, &stat, now);
+    process_close(&files);
+    struct member *member = tree_find(&step->tree, pid);
+    if (member)
+        member->is_task = true;
+}
+
+struct meter_step *meter_begin(struct meter *meter, const struct message *begin, const pid_t *tasks,
+                               struct record_step *entry, double now)
+{
+    struct meter_step *step = malloc(sizeof(*step));
+    if (!step)
+        return NULL;
+    *step = (struct meter_step){.next = meter->steps,
+                                .entry = entry,
+                                .begin = *begin,
+                                .used.io = PROCESS_IO_UNKNOWN,
+                                .needed = UNKNOWN,
+                                .memory_peak_bytes = UNKNOWN};
+    meter->steps = step;
+    meter->step_count++;
+    tree_init(&step->tree, begin->parent);
+    footprint_init(&step->footprint, now);
+    for (size_t i = 0; i < begin->task_count; i++)
+        add_task(step, tasks[i], now);
+    step->born = step->tree.count > 0 ? step->tree.members[0]->stat.born : UNKNOWN;
+    /* Inside a Slurm job, nomad run would find a group that holds more than its command. */
+    const bool own_group = !begin->adopts && step->tree.count > 0;
+    cgroup_locate(&step->cgroup, own_group ? step->tree.members[0]->pid : 0);
+    cgroup_read(&step->cgroup, &step->reading);
+    step->anonymous_at_start = step->reading.anonymous;
+    text_set(&meter->record->node.cpu_method, step->cgroup.cpu_version ? "cgroup" : "processes");
+    return step;
+}
+
+static bool is_orphan_of(const struct meter *meter, const struct meter_step *step,
+                         const struct newcomer *newcomer, double parent_born)
+{
+    const struct process_stat *stat = &newcomer->stat;
+    if (step->begin.adopts)
+        return stat->parent == step->begin.parent && newcomer->pid != getpid();
+    /* An orphan goes to init or to a service, and those are older than the step. */
+    if (!(stat->born >= step->born) || parent_born >= step->born ||
+        stat->parent == step->begin.parent)
+        return false;
+    if (*step->cgroup.step)
+        return cgroup_holds(&step->cgroup, newcomer->pid);
+    if (stat->session == step->begin.session || tree_find(&step->tree, stat->session))
+        return true;
+    char job[64], node[192], id[64];
+    snprintf(job, sizeof(job), "SLURM_JOB_ID=%s", meter->record->job.id);
+    snprintf(node, sizeof(node), "SLURMD_NODENAME=%s", meter->record->node.name);
+    snprintf(id, sizeof(id), "SLURM_STEP_ID=%u", step->begin.step);
+    const char *const variables[] = {job, node, step->begin.step == STEP_BATCH ? NULL : id, NULL};
+    return process_has_environment(newcomer->pid, variables);
+}
+
+static struct meter_step *step_holding(const struct meter *meter, pid_t pid)
+{
+    struct meter_step *step = meter->steps;
+    while (step && !tree_find(&step->tree, pid))
+        step = step->next;
+    return step;
+}
+
+static struct meter_step *step_of_orphan(const struct meter *meter, const struct newcomer *newcomer)
+{
+    struct process_files files = PROCESS_FILES_CLOSED;
+    struct process_stat parent = {.born = UNKNOWN};
+    process_read_stat(newcomer->stat.parent, &files, &parent);
+    process_close(&files);
+    /* The batch step, whose test is the loosest, is the oldest and so comes last. */
+    struct meter_step *step = meter->steps;
+    while (step && !is_orphan_of(meter, step, newcomer, parent.born))
+        step = step->next;
+    return step;
+}
+
+static void adopt_newcomers(struct meter *meter, double now)
+{
+    newcomers_look(&meter->newcomers);
+    for (size_t i = 0; i < meter->newcomers.count; i++) {
+        const struct newcomer *newcomer = &meter->newcomers.found[i];
+        if (newcomer->stat.parent == getpid() || step_holding(meter, newcomer->pid))
+            continue;
+        struct meter_step *owner = step_holding(meter, newcomer->stat.parent);
+        owner = owner ? owner : step_of_orphan(meter, newcomer);
+        if (owner)
+            tree_add(&owner->tree, newcomer->pid, &newcomer->stat, now);
+    }
+}
+
+static void note_memory(struct meter *meter, double bytes, const char *method)
+{
+    struct record_node *node = &meter->record->node;
+    meter->highest_since_row = fmax(meter->highest_since_row, bytes);
+    if (!known(bytes) || bytes <= node->memory_peak_bytes)
+        return;
+    node->memory_peak_bytes = bytes;
+    node->memory_ceiling_bytes = fmax(node->memory_ceiling_bytes, bytes);
+    if (!same(node->memory_method, method))
+        text_set(&node->memory_method, method);
+}
+
+static void note_spike(struct meter *meter, struct meter_step *step, double bytes)
+{
+    /* Where the two nearly agree, the sample is the better figure. */
+    if (!known(bytes) || bytes <= 1.01 * step->memory_peak_bytes)
+        return;
+    step->memory_peak_bytes = bytes;
+    note_memory(meter, bytes, "high-water mark");
+}
+
+static void count_use(struct meter_step *step, const struct tally *reaped)
+{
+    const struct tally total = tree_total(&step->tree, reaped);
+    step->used.cpu_seconds =
+        fmax(step->used.cpu_seconds, fmax(total.cpu_seconds, step->reading.cpu_seconds));
+    process_io_raise(&step->used.io, &total.io);
+}
+
+static void read_step(struct meter_step *step, double now)
+{
+    tree_look(&step->tree);
+    cgroup_read(&step->cgroup, &step->reading);
+    count_use(step, NULL);
+    const double counted =
+        step->reading.anonymous - step->anonymous_at_start + step->reading.shared;
+    step->from_cgroup = counted >= CGROUP_MIN_BYTES;
+    step->needed =
+        footprint_look(&step->footprint, &step->tree, step->from_cgroup ? counted : UNKNOWN, now);
+    /* What else its processes map is charged to another step, and counted there. */
+    if (known(counted) && !step->from_cgroup && step->needed > CGROUP_MIN_BYTES)
+        step->needed = CGROUP_MIN_BYTES;
+    step->memory_peak_bytes = fmax(step->memory_peak_bytes, step->needed);
+}
+
+static void add_up_memory(struct meter *meter)
+{
+    double needed = UNKNOWN, job_shared = UNKNOWN, steps_shared = 0;
+    int version = 0;
+    meter->cache = UNKNOWN;
+    for (const struct meter_step *step = meter->steps; step; step = step->next) {
+        needed = add_known(needed, step->needed);
+        steps_shared += step->reading.shared;
+        job_shared = fmax(job_shared, step->reading.job_shared);
+        meter->cache = fmax(meter->cache, step->reading.job_cache);
+        version = step->from_cgroup ? step->cgroup.memory_version : version;
+    }
+    meter->needed = needed + fmax(0, job_shared - steps_shared);
+    note_memory(meter, meter->needed,
+                version == 2 ? "cgroup v2"
+                : version    ? "cgroup v1"
+                             : "processes");
+    struct record_node *node = &meter->record->node;
+    node->cache_peak_bytes = fmax(node->cache_peak_bytes, meter->cache);
+}
+
+static void add_up_use(struct meter *meter)
+{
+    struct tally total = meter->ended;
+    meter->process_count = 0;
+    for (const struct meter_step *step = meter->steps; step; step = step->next) {
+        total.cpu_seconds += step->used.cpu_seconds;
+        process_io_add(&total.io, &step->used.io);
+        meter->process_count += (double)step->tree.count;
+    }
+    struct record_node *node = &meter->record->node;
+    node->cpu_seconds = total.cpu_seconds;
+    node->read_bytes = total.io.read_bytes;
+    node->write_bytes = total.io.write_bytes;
+    node->storage_read_bytes = total.io.storage_read_bytes;
+    node->storage_write_bytes = total.io.storage_write_bytes;
+}
+
+void meter_look(struct meter *meter, double now)
+{
+    adopt_newcomers(meter, now);
+    for (struct meter_step *step = meter->steps; step; step = step->next)
+        read_step(step, now);
+    add_up_memory(meter);
+    for (struct meter_step *step = meter->steps; step; step = step->next)
+        note_spike(meter, step, footprint_spike(&step->footprint, &step->tree));
+    add_up_use(meter);
+}
+
+double meter_glance(struct meter *meter, double now)
+{
+    double wait = INFINITY;
+    for (struct meter_step *step = meter->steps; step; step = step->next) {
+        if (!step->cgroup.cpu_version)
+            wait = fmin(wait, tree_watch_orphans(&step->tree, now));
+    }
+    return wait;
+}
+
+static void take_final_counts(struct meter *meter, struct meter_step *step,
+                              const struct reaped *reaped)
+{
+    count_use(step, &(struct tally){reaped->cpu_seconds, reaped->io});
+    note_spike(meter, step,
+               footprint_final_spike(&step->footprint, reaped, step->begin.parent_resident_bytes));
+    /* Neither mark is free of file pages, but advice must not ask for less than either. */
+    struct record_node *node = &meter->record->node;
+    const double kernel =
+        cgroup_job_peak_bytes(&step->cgroup) - known_or(node->cache_peak_bytes, 0);
+    const double process = reaped->max_resident_bytes - step->footprint.file_peak;
+    node->memory_ceiling_bytes = fmax(node->memory_ceiling_bytes, fmax(kernel, process));
+}
+
+static void add_to_entry(const struct meter_step *step, double oom_kills)
+{
+    /* Adding, because the steps past the record's limit share one entry. */
+    struct record_step *entry = step->entry;
+    entry->cpu_seconds = add_known(entry->cpu_seconds, step->used.cpu_seconds);
+    entry->memory_peak_bytes = fmax(entry->memory_peak_bytes, step->memory_peak_bytes);
+    entry->read_bytes = add_known(entry->read_bytes, step->used.io.read_bytes);
+    entry->write_bytes = add_known(entry->write_bytes, step->used.io.write_bytes);
+    entry->oom_kills = add_known(entry->oom_kills, oom_kills);
+}
+
+void meter_end(struct meter *meter, struct meter_step *step, const struct message *end)
+{
+    if (end)
+        take_final_counts(meter, step, &end->reaped);
+    const double oom_kills = cgroup_oom_kills(&step->cgroup);
+    meter->record->node.oom_kills = add_known(meter->record->node.oom_kills, oom_kills);
+    add_to_entry(step, oom_kills);
+    meter->ended.cpu_seconds += step->used.cpu_seconds;
+    process_io_add(&meter->ended.io, &step->used.io);
+    remove_step(meter, step);
+    add_up_use(meter);
+}
+
+void meter_take_rows(struct meter *meter, double now, double rows[JOB_PROBE_COUNT][JOB_ROW_WIDTH])
+{
+    const struct record_node *node = &meter->record->node;
+    for (int probe = 0; probe < JOB_PROBE_COUNT; probe++)
+        rows[probe][0] = now;
+    rows[PROBE_CPU][CPU_SECONDS] = node->cpu_seconds;
+    rows[PROBE_CPU][CPU_PROCESSES] = meter->process_count;
+    rows[PROBE_MEMORY][MEMORY_NEEDED] = meter->highest_since_row;
+    rows[PROBE_MEMORY][MEMORY_CACHE] = meter->cache;
+    rows[PROBE_IO][IO_READ] = node->read_bytes;
+    rows[PROBE_IO][IO_WRITE] = node->write_bytes;
+    rows[PROBE_IO][IO_STORAGE_READ] = node->storage_read_bytes;
+    rows[PROBE_IO][IO_STORAGE_WRITE] = node->storage_write_bytes;
+    meter->highest_since_row = UNKNOWN;
+}

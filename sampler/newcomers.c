@@ -1,0 +1,104 @@
+#include "config.h"
+
+#include "common/files.h"
+#include "probes/source.h"
+#include "sampler/newcomers.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+static bool anyone_forked(struct newcomers *newcomers)
+{
+    char text[128];
+    source_read(&newcomers->load_fd, text, sizeof(text), "/proc/loadavg");
+    const char *last_field = strrchr(text, ' ');
+    const long last_pid = last_field ? strtol(last_field, NULL, 10) : 0;
+    /* A pid is handed out a moment before its process is listed, so one more look follows. */
+    const bool forked = last_pid == 0 || last_pid != newcomers->last_pid;
+    const bool look = forked || newcomers->forked_before;
+    newcomers->last_pid = last_pid;
+    newcomers->forked_before = forked;
+    return look;
+}
+
+/* Returns the list with room for one more, or NULL. */
+static void *with_room(void *list, size_t count, size_t size)
+{
+    return count & (count - 1) ? list : reallocarray(list, count ? count * 2 : 1, size);
+}
+
+static void add_found(struct newcomers *newcomers, pid_t pid)
+{
+    struct newcomer *found = with_room(newcomers->found, newcomers->count, sizeof(*found));
+    if (!found)
+        return;
+    newcomers->found = found;
+    struct process_files files = PROCESS_FILES_CLOSED;
+    found[newcomers->count].pid = pid;
+    if (process_read_stat(pid, &files, &found[newcomers->count].stat) == 0)
+        newcomers->count++;
+    process_close(&files);
+}
+
+static void list_processes(struct newcomers *newcomers, bool report)
+{
+    struct sighting *seen = NULL;
+    size_t count = 0, old = 0;
+    rewinddir(newcomers->proc);
+    /* The kernel lists them in order of pid. */
+    for (const struct dirent *entry; (entry = readdir(newcomers->proc));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct sighting *grown = pid > 0 ? with_room(seen, count, sizeof(*seen)) : NULL;
+        if (!grown)
+            continue;
+        seen = grown;
+        seen[count++] = (struct sighting){pid, entry->d_ino};
+        while (old < newcomers->seen_count && newcomers->seen[old].pid < pid)
+            old++;
+        const bool familiar = old < newcomers->seen_count && newcomers->seen[old].pid == pid &&
+                              newcomers->seen[old].inode == entry->d_ino;
+        if (report && !familiar)
+            add_found(newcomers, pid);
+    }
+    free(newcomers->seen);
+    newcomers->seen = seen;
+    newcomers->seen_count = count;
+}
+
+void newcomers_init(struct newcomers *newcomers)
+{
+    int fd = source_open(O_RDONLY | O_DIRECTORY, "/proc");
+    *newcomers = (struct newcomers){.proc = fd < 0 ? NULL : files_list_at(fd, "."), .load_fd = -1};
+    files_close(&fd);
+    if (newcomers->proc)
+        list_processes(newcomers, false);
+}
+
+void newcomers_clear(struct newcomers *newcomers)
+{
+    if (newcomers->proc)
+        closedir(newcomers->proc);
+    files_close(&newcomers->load_fd);
+    free(newcomers->seen);
+    free(newcomers->found);
+    *newcomers = (struct newcomers){.load_fd = -1};
+}
+
+static int by_age(const void *left, const void *right)
+{
+    const struct newcomer *a = left, *b = right;
+    if (a->stat.born != b->stat.born)
+        return a->stat.born < b->stat.born ? -1 : 1;
+    /* Within one clock tick, pids that are far apart have wrapped. */
+    const int gap = a->pid - b->pid;
+    return abs(gap) < 16384 ? gap : -gap;
+}
+
+void newcomers_look(struct newcomers *newcomers)
+{
+    newcomers->count = 0;
+    if (newcomers->proc && anyone_forked(newcomers))
+        list_processes(newcomers, true);
+    if (newcomers->count > 1)
+        qsort(newcomers->found, newcomers->count, sizeof(*newcomers->found), by_age);
+}
