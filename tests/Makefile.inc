@@ -9,6 +9,7 @@ endif
 
 # Each is made from the .c file of its name, and LDADD.
 UNIT_TESTS = \
+	tests/unit/cgroup.test \
 	tests/unit/child.test \
 	tests/unit/conf.test \
 	tests/unit/files.test \
@@ -16,6 +17,7 @@ UNIT_TESTS = \
 	tests/unit/job.test \
 	tests/unit/jobdir.test \
 	tests/unit/jobenv.test \
+	tests/unit/process.test \
 	tests/unit/record.test \
 	tests/unit/request.test \
 	tests/unit/run.test \
@@ -32,6 +34,7 @@ FUZZ_TARGETS = \
 	tests/fuzz/dates.fuzz \
 	tests/fuzz/hostlist.fuzz \
 	tests/fuzz/jobenv.fuzz \
+	tests/fuzz/kernel.fuzz \
 	tests/fuzz/record.fuzz \
 	tests/fuzz/request.fuzz \
 	tests/fuzz/spool.fuzz \
