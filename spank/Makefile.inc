@@ -13,6 +13,6 @@ spank_nomad_so_SOURCES = \
 	spank/submit.c spank/submit.h
 spank_nomad_so_LDFLAGS = -shared -Wl,--as-needed -Wl,-z,relro -Wl,-z,nodelete \
 	-Wl,--gc-sections -Wl,--version-script=$(srcdir)/spank/exports.map
-spank_nomad_so_LDADD = libsampler.a libprobes.a libcommon.a $(DL_LIBS) -lm
+spank_nomad_so_LDADD = libsampler.a libprobes.a libcommon.a $(DL_LIBS)
 EXTRA_spank_nomad_so_DEPENDENCIES = spank/exports.map
 endif

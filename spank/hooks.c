@@ -58,7 +58,9 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
     (void)argc, (void)argv;
     if (spank_remote(spank))
         step_start(spank, &site, option);
-    return in_submitter() ? submit_decide(spank, &site, option) : 0;
+    else if (in_submitter())
+        submit_decide(spank, &site, option);
+    return 0;
 }
 
 int slurm_spank_local_user_init(spank_t spank, int argc, char **argv)

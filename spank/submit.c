@@ -62,19 +62,21 @@ void submit_start(void)
                            run_parse(&submit.outer_run, getenv(RUN_ENV_RUN)) == 0;
 }
 
-/* Returns 1 if the user asked for something, 0 if not, and -1 to refuse. */
-static int read_request(const char *option, bool inside_job)
+/* Returns whether the user asked for something. */
+static bool read_request(const char *option, bool inside_job)
 {
     struct errtext err;
     const char *variable = getenv("NOMAD");
     const char *text = option ? option : variable && *variable ? variable : getenv(RUN_ENV_REQUEST);
     if (!text)
-        return 0;
+        return false;
     if (request_parse(&submit.request, text, &err) == 0)
-        return 1;
+        return true;
     slurm_error("NOMAD in the environment: %s; the options are " REQUEST_OPTIONS, err.text);
-    /* A job that is already running must not fail over this. */
-    return inside_job ? 0 : -1;
+    /* Slurm ignores an optional plugin's refusal. A job that already runs must not fail over it. */
+    if (!inside_job)
+        exit(EXIT_FAILURE);
+    return false;
 }
 
 static void begin_run(const char *scope, const struct cmdline *cmdline)
@@ -127,19 +129,17 @@ static void place_in_run(const struct cmdline *cmdline, bool inside_job)
         on_exit(report_salloc, NULL);
 }
 
-int submit_decide(spank_t spank, const struct site *site, const char *option)
+void submit_decide(spank_t spank, const struct site *site, const char *option)
 {
     struct cmdline cmdline;
     cmdline_read(&cmdline);
     const bool inside_job = submit.program == SRUN && (*submit.outer_job || *cmdline.jobid);
-    const int asked = read_request(option, inside_job);
-    if (asked < 0)
-        return -1;
+    const bool asked = read_request(option, inside_job);
     if (!asked)
         submit.request = (struct request){.mode = site->default_mode};
     submit.site = site;
     if (!asked && (submit.program == SBATCH || site->default_mode == MODE_OFF))
-        return 0;
+        return;
     if (submit.program != SBATCH)
         place_in_run(&cmdline, inside_job);
 
@@ -150,12 +150,11 @@ int submit_decide(spank_t spank, const struct site *site, const char *option)
     if (submit.program == SBATCH)
         spank_job_control_setenv(spank, "NOMAD", text, 1);
     if (submit.program == SBATCH || submit.request.mode == MODE_OFF)
-        return 0;
+        return;
     run_format(&submit.run, text);
     setenv(RUN_ENV_RUN, text, 1);
     if (submit.program == SRUN && submit.reports)
         setenv(RUN_ENV_SRUN_REPORTS, "1", 1);
-    return 0;
 }
 
 static void send_launch_note(const char *launch)

@@ -8,8 +8,8 @@
 
 /* Before the options are read. */
 void submit_start(void);
-/* After them; option is the text of --nomad or NULL. Returns -1 to refuse the submission. */
-int submit_decide(spank_t spank, const struct site *site, const char *option);
+/* After them; option is the text of --nomad or NULL. Exits to refuse the submission. */
+void submit_decide(spank_t spank, const struct site *site, const char *option);
 /* srun has its step, and is about to launch it. */
 void submit_launch(spank_t spank, const struct site *site);
 void submit_finish(const struct site *site);

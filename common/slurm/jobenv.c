@@ -2,6 +2,7 @@
 
 #include "common/slurm/hostlist.h"
 #include "common/slurm/jobenv.h"
+#include "common/slurm/values.h"
 #include "common/text.h"
 
 enum { MAX_COMPONENTS = 128, MAX_LABEL_BYTES = 200, MAX_LIST_BYTES = 32768 };
@@ -51,7 +52,9 @@ static void read_allocation(struct record *record, char *const env[], const char
     struct record_allocation *allocation = record_item(record, SECTION_ALLOCATION, id);
     if (!allocation)
         return;
-    set_list(&allocation->nodes, variable(env, "SLURM_JOB_NODELIST", component));
+    const char *nodes = variable(env, "SLURM_JOB_NODELIST", component);
+    /* In its own environment a stand-alone srun has only the older name. */
+    set_list(&allocation->nodes, nodes ? nodes : variable(env, "SLURM_NODELIST", component));
     set_list(&allocation->cpus_per_node, variable(env, "SLURM_JOB_CPUS_PER_NODE", component));
     allocation->tasks = positive(variable(env, "SLURM_NTASKS", component));
     allocation->cpus_per_task = positive(variable(env, "SLURM_CPUS_PER_TASK", component));
@@ -96,7 +99,7 @@ int jobenv_read(struct record *record, char *const env[], const char *id)
     record->slurm.started = positive(text_env(env, "SLURM_JOB_START_TIME"));
     const double limit = positive(text_env(env, "SLURM_JOB_END_TIME")) - record->slurm.started;
     if (limit > 0)
-        record->slurm.limit_seconds = limit < 365 * 86400 ? limit : 0;
+        record->slurm.limit_seconds = limit < SLURM_FOREVER ? limit : 0;
     read_allocations(record, env);
     return 0;
 }

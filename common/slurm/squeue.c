@@ -75,8 +75,8 @@ static void take_job(struct record *record, char *const row[], enum squeue_momen
     text_set(&slurm->state, decided_state(row, &record->job, moment));
     text_set(&slurm->partition, row[PARTITION]);
     text_set(&slurm->account, same(row[ACCOUNT], "(null)") ? NULL : row[ACCOUNT]);
-    slurm->limit_seconds =
-        same(row[TIME_LIMIT], "UNLIMITED") ? 0 : slurm_parse_duration(row[TIME_LIMIT]);
+    const double limit = slurm_parse_duration(row[TIME_LIMIT]);
+    slurm->limit_seconds = same(row[TIME_LIMIT], "UNLIMITED") || limit >= SLURM_FOREVER ? 0 : limit;
     /* A requeued job's times already belong to its next run. */
     if (same(slurm->state, "REQUEUED"))
         return;

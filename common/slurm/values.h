@@ -7,4 +7,7 @@ double slurm_parse_duration(const char *text);
 /* The bytes of mem= in a TRES list such as "cpu=2,mem=1.50G,node=1". */
 double slurm_parse_tres_memory(const char *tres);
 
+/* A year, in seconds, which Slurm shows at times for a job that has no time limit. */
+#define SLURM_FOREVER (365 * 86400.0)
+
 #endif
