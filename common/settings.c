@@ -56,7 +56,7 @@ static int read_file(struct settings *settings, const char *named, struct errtex
     char installed[PATH_MAX];
     const char *path = named ? named : install_path(installed, INSTALLED_SETTINGS);
     struct stat status;
-    if (stat(path, &status) != 0) {
+    if (stat(path, &status) != 0 || euidaccess(path, R_OK) != 0) {
         if (!named && errno == ENOENT)
             return 0;
         return errtext_set(err, "cannot read %s: %s", path, strerror(errno));

@@ -67,7 +67,7 @@ struct character {
 
 static bool changes_direction(wchar_t c)
 {
-    return c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+    return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
            (c >= 0x2066 && c <= 0x2069);
 }
 
@@ -123,6 +123,18 @@ int text_for_display(char *shown, size_t size, const char *text, int max_columns
     }
     shown[used] = '\0';
     return columns;
+}
+
+size_t text_fitting(const char *shown, int max_columns)
+{
+    const char *end = shown;
+    for (struct character c; *end; end += c.bytes) {
+        c = next_character(end);
+        max_columns -= c.columns;
+        if (max_columns < 0)
+            break;
+    }
+    return (size_t)(end - shown);
 }
 
 int text_complain(const char *format, ...)

@@ -22,6 +22,8 @@ const char *text_env(char *const env[], const char *name);
 /* Copy text for a terminal or a log: what could act on a terminal becomes '?', as does all but
  * ASCII unless utf8. More than max_columns is cut and ends in "..". Returns the columns taken. */
 int text_for_display(char *shown, size_t size, const char *text, int max_columns, bool utf8);
+/* How many bytes of what text_for_display() made fit in max_columns. */
+size_t text_fitting(const char *shown, int max_columns);
 /* Print "nomad: MESSAGE" as one line of stderr, safe to show. Returns EXIT_FAILURE. */
 int text_complain(const char *format, ...) PRINTF_LIKE(1, 2);
 

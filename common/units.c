@@ -47,7 +47,9 @@ struct label units_duration(double seconds)
     if (seconds > 0 && seconds < 0.0005)
         return label_of("<0.001s");
     if (seconds < 59.5) {
-        const int decimals = seconds == 0 ? 0 : (seconds < 0.01) + (seconds < 1) + (seconds < 9.95);
+        /* Each bound is where rounding reaches the next form, so that a figure has only one. */
+        const int decimals =
+            seconds == 0 ? 0 : (seconds < 0.0095) + (seconds < 0.995) + (seconds < 9.95);
         return label_of("%.*fs", decimals, seconds);
     }
     if (round(seconds) < HOUR)
@@ -71,27 +73,44 @@ struct label units_count(double count, const char *noun)
     return label_of("%.0f %s%s", round(count), noun, round(count) == 1 ? "" : "s");
 }
 
+struct label units_cores(double cores)
+{
+    if (!known(cores))
+        return label_of("-");
+    return cores > 0 && cores < 0.05 ? label_of("<0.1") : label_of("%.10g", round(cores * 10) / 10);
+}
+
 static double round_up(double value, double step)
 {
     return fmax(1, ceil(value / step)) * step;
+}
+
+double units_tidy_memory(double bytes)
+{
+    if (bytes >= 4 * GIB || (bytes > 0 && fmod(bytes, GIB) == 0))
+        return round_up(bytes, GIB);
+    return round_up(fmax(bytes, 100 * MIB), bytes < GIB ? 50 * MIB : 100 * MIB);
+}
+
+double units_tidy_time(double seconds)
+{
+    const double step = seconds <= HOUR ? 5 * MINUTE : seconds <= 6 * HOUR ? 15 * MINUTE : HOUR;
+    return round_up(seconds, step);
 }
 
 struct label units_slurm_memory(double bytes)
 {
     if (!known(bytes))
         return label_of("-");
-    const double mebibytes = round_up(fmax(bytes / MIB, 100), bytes < GIB ? 50 : 100);
-    if (bytes >= 4 * GIB || (bytes > 0 && fmod(bytes, GIB) == 0))
-        return label_of("%.0fG", round_up(bytes / GIB, 1));
-    return label_of("%.0fM", mebibytes);
+    const double tidy = units_tidy_memory(bytes);
+    return fmod(tidy, GIB) == 0 ? label_of("%.0fG", tidy / GIB) : label_of("%.0fM", tidy / MIB);
 }
 
 struct label units_slurm_time(double seconds)
 {
     if (!known(seconds))
         return label_of("-");
-    const double step = seconds <= HOUR ? 5 * MINUTE : seconds <= 6 * HOUR ? 15 * MINUTE : HOUR;
-    const double total = round_up(seconds, step);
+    const double total = units_tidy_time(seconds);
     const double hours = floor(fmod(total, DAY) / HOUR);
     const double minutes = fmod(total, HOUR) / MINUTE;
     if (total >= DAY)

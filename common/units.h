@@ -11,10 +11,14 @@ struct label units_bytes(double bytes);                   /* "18 GiB", "2.1 MiB"
 struct label units_duration(double seconds);              /* "0.21s", "45s", "1h 12m" */
 struct label units_percent(double share);                 /* "31%", "<1%" */
 struct label units_count(double count, const char *noun); /* "1 core", "2 cores" */
+struct label units_cores(double cores);                   /* "4", "1.5", "<0.1" */
 
 /* Values for sbatch, rounded up to a tidy size. */
 struct label units_slurm_memory(double bytes); /* "350M", "22G" */
 struct label units_slurm_time(double seconds); /* "0:30:00", "1-12:00:00" */
+/* What those two stand for, in bytes and seconds. The figure must be known. */
+double units_tidy_memory(double bytes);
+double units_tidy_time(double seconds);
 
 /* A local date or time: 2026-03-01, 2026/3/1, 2026-03-01T14:30[:00], 1 Mar 2026, Mar 1 2026, today
  * or yesterday. Returns its start as epoch seconds, or UNKNOWN. If end_of_day is set, a date with

@@ -10,6 +10,7 @@
 #include "sampler/launch.h"
 #include "sampler/server.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
@@ -42,10 +43,15 @@ struct options {
 
 static int set_option(char *field, size_t size, const char *name, const char *value)
 {
-    /* The request travels as a list with commas. */
-    if (!*value || strlen(value) >= size || strchr(value, ','))
-        return cli_misuse("nomad run", "%s needs 1 to %zu bytes and no comma", name, size - 1);
-    memcpy(field, value, strlen(value) + 1);
+    const size_t length = strlen(value);
+    if (length == 0 || length >= size)
+        return cli_misuse("nomad run", "%s needs 1 to %zu bytes", name, size - 1);
+    /* The request travels as a list with commas, whose items are trimmed. */
+    if (strchr(value, ',') || isspace((unsigned char)*value) ||
+        isspace((unsigned char)value[length - 1]))
+        return cli_misuse("nomad run", "%s cannot hold a comma, or begin or end with a space",
+                          name);
+    memcpy(field, value, length + 1);
     return 0;
 }
 
@@ -68,7 +74,7 @@ static int take_option(struct options *options, int code, char **argv)
         return 0;
     case 'p':
         options->spool = optarg;
-        return 0;
+        return *optarg ? 0 : cli_misuse("nomad run", "--spool needs a directory");
     case 'h':
         fputs(help, stdout);
         exit(cli_finish(EXIT_SUCCESS));
@@ -92,6 +98,8 @@ static int parse_options(struct options *options, int argc, char **argv)
             return EXIT_USAGE;
     }
     options->command = argv + optind;
+    if (options->request.mode == MODE_SUMMARY && *options->request.out)
+        return cli_misuse("nomad run", "--summary leaves no directory, so it cannot go with --out");
     return optind < argc ? 0 : cli_misuse("nomad run", "no command to run");
 }
 

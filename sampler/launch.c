@@ -54,8 +54,11 @@ int launch_prepare(struct launch *launch, char *const command[])
 static bool command_has_it_too(const siginfo_t *signal)
 {
     /* The terminal signals the whole foreground group, but hangs up on the session's leader alone.
-     */
-    return signal->si_code == SI_KERNEL && !(signal->si_signo == SIGHUP && getsid(0) == getpid());
+     * The kernel's other signals, such as that of an inherited alarm(), come to us alone. */
+    const int number = signal->si_signo;
+    return signal->si_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGWINCH || number == SIGCONT ||
+            (number == SIGHUP && getsid(0) != getpid()));
 }
 
 int launch_run(struct launch *launch)

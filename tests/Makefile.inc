@@ -9,12 +9,16 @@ endif
 
 # Each is made from the .c file of its name, and LDADD.
 UNIT_TESTS = \
+	tests/unit/advice.test \
 	tests/unit/cgroup.test \
 	tests/unit/child.test \
 	tests/unit/conf.test \
+	tests/unit/document.test \
 	tests/unit/files.test \
+	tests/unit/health.test \
 	tests/unit/hostlist.test \
 	tests/unit/job.test \
+	tests/unit/job_text.test \
 	tests/unit/jobdir.test \
 	tests/unit/jobenv.test \
 	tests/unit/process.test \
@@ -39,6 +43,7 @@ FUZZ_TARGETS = \
 	tests/fuzz/request.fuzz \
 	tests/fuzz/spool.fuzz \
 	tests/fuzz/squeue.fuzz \
+	tests/fuzz/summary.fuzz \
 	tests/fuzz/text.fuzz
 
 # A program takes from an archive only what it lacks, so libFuzzer's main() wins over replay.c's.
@@ -46,6 +51,7 @@ EXTRA_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/fuzz/support/fuzz.c tests/fuzz/support/fuzz.h \
 	tests/fuzz/support/replay.c \
+	tests/unit/support/sketch.c tests/unit/support/sketch.h \
 	tests/unit/support/unit.c tests/unit/support/unit.h
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 LDADD = tests/libsupport.a libreporter.a libstore.a libprobes.a libcommon.a \

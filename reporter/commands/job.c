@@ -10,6 +10,7 @@
 #include "reporter/render/job_text.h"
 #include "sql/store.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -121,12 +122,23 @@ static bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static cJSON *from_path(const struct options *options, struct errtext *err)
+{
+    const char *path = options->query.id;
+    /* Such as a job's name, or a step's id. */
+    if (!strchr(path, '/') && access(path, F_OK) != 0 && errno == ENOENT) {
+        errtext_set(err, "\"%s\" is neither a job id nor a directory here", path);
+        return NULL;
+    }
+    return saved_read(path, options->query.number, err);
+}
+
 static cJSON *find(const struct options *options, struct errtext *err)
 {
     const char *id = options->query.id;
     const char *digits = after_prefix(id, "run-") ? after_prefix(id, "run-") : id;
     if (digits[strspn(digits, "0123456789_+")])
-        return saved_read(id, options->query.number, err);
+        return from_path(options, err);
     cJSON *document = from_database(options, err);
     if (document || options->flags.database)
         return document;
@@ -137,7 +149,10 @@ static cJSON *find(const struct options *options, struct errtext *err)
         *underscore = '/';
     if (is_directory(path))
         return saved_read(path, options->query.number, err);
-    return is_directory(id) ? saved_read(id, options->query.number, err) : NULL;
+    if (is_directory(id))
+        return saved_read(id, options->query.number, err);
+    errtext_set(err, "%s (and there is no %s/ here)", err->text, path);
+    return NULL;
 }
 
 int command_job(int argc, char **argv)

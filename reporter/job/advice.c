@@ -1,21 +1,18 @@
 #include "config.h"
 
-#include "common/run.h"
 #include "common/units.h"
 #include "reporter/job/advice.h"
 
 #include <stdarg.h>
 
 enum { MAX_PIECES = 3, MAX_NAMED_NODES = 3 };
-#define MEMORY_MARGIN 1.2
-#define TIME_MARGIN 1.5
 #define NEAR_LIMIT 0.9
 
 struct adviser {
     const struct job *job;
     const struct shares *shares;
     cJSON *pieces;
-    char options[256];
+    double nodes, tasks, cpus_per_task, memory_bytes, seconds; /* to ask for; 0 if unchanged */
 };
 
 /* Returns whether there was room for it. */
@@ -35,37 +32,25 @@ static bool advise(struct adviser *adviser, const char *id, const char *format, 
     return true;
 }
 
-static void set_option(struct adviser *adviser, const char *name, const char *value)
-{
-    const size_t used = strlen(adviser->options);
-    snprintf(adviser->options + used, sizeof(adviser->options) - used, " --%s=%s", name, value);
-}
-
-static void set_count(struct adviser *adviser, const char *name, double count)
-{
-    char value[32];
-    snprintf(value, sizeof(value), "%.0f", count);
-    set_option(adviser, name, value);
-}
-
 static void advise_more_memory(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
     const struct shares *shares = adviser->shares;
-    double limit = shares->fullest ? shares->fullest->memory_limit_bytes : UNKNOWN;
-    limit = known_or(limit, ratio(job->memory_requested_bytes, (double)job->node_count));
+    /* --mem holds for every node, so it follows the one that needs the most. */
     if (job->use.oom_kills > 0 || same(job->state, "OUT_OF_MEMORY")) {
-        advise(adviser, "out-of-memory",
-               "A process was killed for lack of memory, so what the job needs is not known. Ask "
-               "for twice as much, and trim that once it has run to its end.");
-        if (known(limit))
-            set_option(adviser, "mem", units_slurm_memory(2 * limit).text);
-    } else if (shares->fullest && shares->fullest_memory > NEAR_LIMIT) {
-        const double peak = shares->fullest->use.memory_peak_bytes;
-        if (advise(adviser, "memory-near-limit",
-                   "On %s it needed %s, and had asked for %s. Ask for more, or it may be killed.",
-                   shares->fullest->name, units_bytes(peak).text, units_bytes(limit).text))
-            set_option(adviser, "mem", units_slurm_memory(MEMORY_MARGIN * peak).text);
+        const double mean_limit = ratio(job->memory_requested_bytes, (double)job->node_count);
+        if (advise(adviser, "out-of-memory",
+                   "A process was killed for lack of memory, so what the job needs is not known. "
+                   "Ask for twice as much, and trim that once it has run to its end."))
+            adviser->memory_bytes = 2 * known_or(shares->largest_limit_bytes, mean_limit);
+    } else if (shares->fullest && shares->fullest_memory > NEAR_LIMIT &&
+               advise(adviser, "memory-near-limit",
+                      "On %.64s it needed %s of memory, against a limit of %s. Ask for more, or "
+                      "it may be killed.",
+                      shares->fullest->name,
+                      units_bytes(shares->fullest->use.memory_peak_bytes).text,
+                      units_bytes(shares->fullest->memory_limit_bytes).text)) {
+        adviser->memory_bytes = MEMORY_MARGIN * shares->most_needed_bytes;
     }
 }
 
@@ -73,16 +58,15 @@ static void advise_more_time(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
     if (same(job->state, "TIMEOUT")) {
-        advise(adviser, "time-limit",
-               "It was stopped at its time limit, so what it needs is not known. Ask for twice as "
-               "much, or have it save its state and go on in a second job.");
-        const double reached = fmax(job->slurm.limit_seconds, job->wall_seconds);
-        set_option(adviser, "time", units_slurm_time(2 * reached).text);
+        if (advise(adviser, "time-limit",
+                   "It was stopped at its time limit, so how long it needs is not known. Ask for "
+                   "twice as long, or have it save its state and go on in a second job."))
+            adviser->seconds = 2 * fmax(job->slurm.limit_seconds, job->wall_seconds);
     } else if (same(job->state, "COMPLETED") && adviser->shares->time > NEAR_LIMIT &&
                advise(adviser, "time-near-limit",
-                      "It took %s of its time limit. A slower run would be stopped.",
+                      "It took %s of its time limit. Ask for more, or a slower run may be stopped.",
                       units_percent(adviser->shares->time).text)) {
-        set_option(adviser, "time", units_slurm_time(TIME_MARGIN * job->wall_seconds).text);
+        adviser->seconds = TIME_MARGIN * job->wall_seconds;
     }
 }
 
@@ -92,7 +76,7 @@ static void name_idle_nodes(const struct job *job, char *names, size_t size)
     for (size_t i = 0; i < job->node_count && named <= MAX_NAMED_NODES; i++) {
         const size_t used = strlen(names);
         if (job->nodes[i].coverage == NODE_IDLE)
-            snprintf(names + used, size - used, "%s%s", used ? ", " : "",
+            snprintf(names + used, size - used, "%s%.64s", used ? ", " : "",
                      named++ < MAX_NAMED_NODES ? job->nodes[i].name : "...");
     }
 }
@@ -114,26 +98,33 @@ static void advise_fewer_nodes(struct adviser *adviser)
                 "on all of them with srun.",
                 shares->idle_nodes, job->node_count, names))
         return;
-    set_count(adviser, "nodes", (double)working);
-    const double tasks = floor(shares->tasks * (1 - ratio(shares->idle_cpus, job->cpus)));
-    if (shares->tasks > (double)job->node_count && tasks >= 1)
-        set_count(adviser, "ntasks", tasks);
+    adviser->nodes = (double)working;
+    if (shares->tasks > (double)job->node_count)
+        adviser->tasks = floor(ratio(shares->tasks * (job->cpus - shares->idle_cpus), job->cpus));
+}
+
+/* A default amount of memory may come with each CPU, and would shrink with them. */
+static void keep_enough_memory(struct adviser *adviser, double share_of_cpus)
+{
+    const struct shares *shares = adviser->shares;
+    const double needed = MEMORY_MARGIN * shares->most_needed_bytes;
+    if (!adviser->job->memory_chosen && needed > share_of_cpus * shares->largest_limit_bytes)
+        adviser->memory_bytes = fmax(adviser->memory_bytes, needed);
 }
 
 static void advise_one_core(struct adviser *adviser)
 {
     const struct shares *shares = adviser->shares;
     if (!advise(adviser, "serial-code",
-                "It kept one core busy out of %.0f, as a serial program does. Ask for one, or "
+                "It kept one core busy out of %s, as a serial program does. Ask for one, or "
                 "tell the program to use them all.",
-                shares->judged_cores))
+                units_cores(shares->judged_cores).text) ||
+        shares->only_steps)
         return;
-    if (adviser->job->host_count > 1)
-        set_count(adviser, "nodes", 1);
-    if (shares->tasks > 1)
-        set_count(adviser, "ntasks", 1);
-    if (shares->cpus_per_task > 1)
-        set_count(adviser, "cpus-per-task", 1);
+    adviser->nodes = adviser->job->host_count > 1;
+    adviser->tasks = shares->tasks > 1;
+    adviser->cpus_per_task = shares->cpus_per_task > 1;
+    keep_enough_memory(adviser, 1 / shares->judged_cores);
 }
 
 static bool runs_many_tasks(const struct job *job)
@@ -143,6 +134,21 @@ static bool runs_many_tasks(const struct job *job)
             return true;
     }
     return false;
+}
+
+static void advise_on_waiting(struct adviser *adviser)
+{
+    const struct shares *shares = adviser->shares;
+    if (round(shares->judged_cores) == 1)
+        advise(adviser, "low-cpu",
+               "It kept its core busy %s of the time. Look for what it waits on: files, the "
+               "network or a sleep.",
+               units_percent(shares->judged_cpu).text);
+    else
+        advise(adviser, "low-cpu",
+               "It kept its cores busy %s of the time. Check that it has work for them all, and "
+               "look for what it waits on: files, the network, another task or a sleep.",
+               units_percent(shares->judged_cpu).text);
 }
 
 static void advise_fewer_cores(struct adviser *adviser)
@@ -155,20 +161,19 @@ static void advise_fewer_cores(struct adviser *adviser)
         return;
     }
     const double cores = fmax(1, ceil(per_task - 0.1));
-    const double cpus = cores == 1 ? 1 : cores * shares->threads_per_core;
-    if (known(per_task) && cpus < shares->cpus_per_task) {
-        if (advise(adviser, "low-cpu",
-                   "On average it kept %.1f of its %.0f cores busy. Ask for fewer, or tell the "
-                   "program to use them all.",
-                   shares->busy_cores, shares->judged_cores))
-            set_count(adviser, "cpus-per-task", cpus);
+    const double cpus = cores == 1 ? 1 : ceil(cores * shares->threads_per_core);
+    const bool has_spare = cpus < shares->cpus_per_task && shares->judged_cores > shares->tasks;
+    if (has_spare && !shares->only_steps) {
+        if (!advise(adviser, "low-cpu",
+                    "On average it kept %s of its %s cores busy. Ask for fewer, or tell the "
+                    "program to use them all.",
+                    units_cores(shares->busy_cores).text, units_cores(shares->judged_cores).text))
+            return;
+        adviser->cpus_per_task = cpus;
+        keep_enough_memory(adviser, cpus / shares->cpus_per_task);
         return;
     }
-    advise(adviser, "low-cpu",
-           "It kept its %s busy %s of the time. Look for what it waits on: files, the network, "
-           "another task or a sleep.",
-           round(shares->judged_cores) == 1 ? "core" : "cores",
-           units_percent(shares->judged_cpu).text);
+    advise_on_waiting(adviser);
 }
 
 static void advise_less(struct adviser *adviser)
@@ -177,37 +182,67 @@ static void advise_less(struct adviser *adviser)
     const struct shares *shares = adviser->shares;
     /* A job that failed or was cancelled may not have reached its real work. */
     const bool worked = same(job->state, "COMPLETED") || same(job->state, "TIMEOUT");
-    const bool seen_whole = shares->whole || (same(job->about->scope, SCOPE_STEPS) && job->settled);
-    if (worked && seen_whole && shares->idle_nodes > 0)
+    /* Steps can be judged by themselves, but say nothing of what the rest of their job needs. */
+    const bool all_seen = job->settled && job->covered_host_count == job->host_count;
+    if (worked && shares->whole && shares->idle_nodes > 0)
         advise_fewer_nodes(adviser);
-    else if (worked && seen_whole && shares->judged_cpu < GOOD_CPU_SHARE)
+    else if (worked && all_seen && shares->judged_cpu < GOOD_CPU_SHARE)
         advise_fewer_cores(adviser);
     if (shares->memory_is_wasted && shares->fullest &&
         advise(adviser, "low-memory",
-               "It needed %s of the %s%s that it asked for. Smaller jobs start sooner.",
+               "It needed %s of the %s of memory that it asked for%s. Smaller jobs start sooner.",
                units_bytes(shares->fullest->use.memory_peak_bytes).text,
                units_bytes(shares->fullest->memory_limit_bytes).text,
                job->node_count > 1 ? " per node" : ""))
-        set_option(adviser, "mem",
-                   units_slurm_memory(MEMORY_MARGIN * shares->most_needed_bytes).text);
+        adviser->memory_bytes = MEMORY_MARGIN * shares->most_needed_bytes;
     if (shares->time_is_wasted &&
         advise(adviser, "low-time",
                "It took %s of the %s that it asked for. Shorter jobs start sooner.",
                units_duration(job->wall_seconds).text,
                units_duration(job->slurm.limit_seconds).text))
-        set_option(adviser, "time", units_slurm_time(TIME_MARGIN * job->wall_seconds).text);
+        adviser->seconds = TIME_MARGIN * job->wall_seconds;
+}
+
+static struct label whole_number(double count)
+{
+    struct label label;
+    snprintf(label.text, sizeof(label.text), "%.0f", count);
+    return label;
+}
+
+static void add_sbatch(cJSON *document, const struct adviser *adviser)
+{
+    const struct {
+        const char *name;
+        double figure;
+        struct label (*format)(double);
+    } options[] = {
+        {"nodes", adviser->nodes, whole_number},
+        {"ntasks", adviser->tasks, whole_number},
+        {"cpus-per-task", adviser->cpus_per_task, whole_number},
+        {"mem", adviser->memory_bytes, units_slurm_memory},
+        {"time", adviser->seconds, units_slurm_time},
+    };
+    char line[512] = "#SBATCH";
+    for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+        const size_t used = strlen(line);
+        if (options[i].figure > 0)
+            snprintf(line + used, sizeof(line) - used, " --%s=%s", options[i].name,
+                     options[i].format(options[i].figure).text);
+    }
+    /* One line cannot speak for the several requests of a heterogeneous job. */
+    const bool useful = strchr(line, ' ') && adviser->job->allocation_count == 1;
+    json_add_text(document, "sbatch", useful ? line : NULL);
 }
 
 void advice_add(cJSON *document, const struct job *job, const struct shares *shares)
 {
-    struct adviser adviser = {job, shares, cJSON_AddArrayToObject(document, "advice"), ""};
+    struct adviser adviser = {
+        .job = job, .shares = shares, .pieces = cJSON_AddArrayToObject(document, "advice")};
     if (shares->under_slurm && !shares->too_short) {
         advise_more_memory(&adviser);
         advise_more_time(&adviser);
         advise_less(&adviser);
     }
-    char line[sizeof(adviser.options) + 16];
-    snprintf(line, sizeof(line), "#SBATCH%s", adviser.options);
-    /* One line cannot speak for the several requests of a heterogeneous job. */
-    json_add_text(document, "sbatch", *adviser.options && job->allocation_count == 1 ? line : NULL);
+    add_sbatch(document, &adviser);
 }

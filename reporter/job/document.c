@@ -157,20 +157,48 @@ static void explain_null(cJSON *reasons, const char *key, double figure, const c
         json_add_text(reasons, key, reason);
 }
 
+/* Why a figure is missing, where nothing more particular is known. */
+static const char *general_reason(const struct job *job)
+{
+    for (size_t i = 0; i < job->node_count; i++) {
+        if (job->nodes[i].coverage == NODE_MEASURED)
+            return "the sampler stopped before it recorded this";
+    }
+    return job->covered_host_count > 0 ? "no step ran" : "no node left a record";
+}
+
+static void explain_use(cJSON *reasons, const struct job *job)
+{
+    const struct job_use *use = &job->use;
+    const char *general = general_reason(job);
+    const bool sampled = known(job->samples);
+    const char *no_cgroup = sampled ? "no memory cgroup" : general;
+    const char *no_io = sampled ? "the kernel gave no I/O counts" : general;
+    explain_null(reasons, "wall_seconds", job->wall_seconds, general);
+    explain_null(reasons, "cpu.seconds", use->cpu_seconds, general);
+    explain_null(reasons, "memory.peak_bytes", use->memory_peak_bytes,
+                 sampled && job->memory_method ? job->memory_method : general);
+    explain_null(reasons, "memory.cache_peak_bytes", use->cache_peak_bytes, no_cgroup);
+    explain_null(reasons, "memory.oom_kills", use->oom_kills, no_cgroup);
+    explain_null(reasons, "io.read_bytes", use->read_bytes, no_io);
+    explain_null(reasons, "io.write_bytes", use->write_bytes, no_io);
+    explain_null(reasons, "io.storage_read_bytes", use->storage_read_bytes, no_io);
+    explain_null(reasons, "io.storage_write_bytes", use->storage_write_bytes, no_io);
+    explain_null(reasons, "overhead.cpu_seconds", job->sampler_cpu_seconds, general);
+    explain_null(reasons, "overhead.samples", job->samples, general);
+    explain_null(reasons, "overhead.peak_rss_bytes", job->sampler_peak_bytes, general);
+}
+
 static void add_reasons(cJSON *document, const struct job *job, const struct shares *shares)
 {
     cJSON *reasons = cJSON_AddObjectToObject(document, "not_measured");
-    const char *no_record = job->covered_host_count > 0 ? "no step ran" : "no node left a record";
-    const bool sampled = known(job->samples);
-    explain_null(reasons, "cpu.seconds", job->use.cpu_seconds, no_record);
-    explain_null(reasons, "memory.peak_bytes", job->use.memory_peak_bytes,
-                 sampled && job->memory_method ? job->memory_method : no_record);
+    explain_use(reasons, job);
+    explain_null(reasons, "cpu.cores", job->cpus, "not known for every node");
     explain_null(reasons, "memory.requested_bytes", job->memory_requested_bytes,
-                 shares->under_slurm ? "Slurm set no limit" : "not a Slurm job");
-    explain_null(reasons, "memory.cache_peak_bytes", job->use.cache_peak_bytes, "no memory cgroup");
-    explain_null(reasons, "memory.oom_kills", job->use.oom_kills, "no memory cgroup");
-    explain_null(reasons, "io.read_bytes", job->use.read_bytes,
-                 sampled ? "the kernel gave no I/O counts" : no_record);
+                 !shares->under_slurm ? "not a Slurm job"
+                 : known(job->samples) && !known(shares->largest_limit_bytes)
+                     ? "Slurm set no limit"
+                     : "not known for every node");
     /* A limit of 0 is null too, but with no reason: there was none. */
     explain_null(reasons, "time.limit_seconds", job->slurm.limit_seconds,
                  !shares->under_slurm   ? "not a Slurm job"

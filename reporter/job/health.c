@@ -51,14 +51,15 @@ static void score_use(struct score *score, const struct job *job, const struct s
 {
     const double cpu = shortfall(shares->judged_cpu, GOOD_CPU_SHARE, CPU_POINTS);
     if (cpu > 0)
-        deduct(score, "idle-cpu", cpu, "its cores were idle %s of the time",
+        deduct(score, "idle-cpu", cpu, "its %s idle %s of the time",
+               round(shares->judged_cores) == 1 ? "core was" : "cores were",
                units_percent(1 - shares->judged_cpu).text);
     const double memory = shortfall(shares->memory, GOOD_MEMORY_SHARE, MEMORY_POINTS);
     if (shares->memory_is_wasted && memory > 0)
         deduct(score, "unused-memory", memory, "it needed %s of the memory that it asked for",
                units_percent(shares->memory).text);
     if (shares->fullest_memory > 1 && !same(job->state, "OUT_OF_MEMORY"))
-        deduct(score, "memory-overuse", OVERUSE_POINTS, "it used more memory than it asked for");
+        deduct(score, "memory-overuse", OVERUSE_POINTS, "it went over its memory limit");
     const double time = shortfall(shares->time, GOOD_TIME_SHARE, TIME_POINTS);
     if (shares->time_is_wasted && time > 0)
         deduct(score, "unused-time", time, "it needed %s of its time limit",

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/jobdir.h"
+#include "common/text.h"
 #include "reporter/job/document.h"
 #include "reporter/job/saved.h"
 
@@ -21,19 +22,25 @@ static size_t line_at(const char *text, const char *place)
     return line;
 }
 
-static cJSON *parse_summary(const char *text, const char *path, struct errtext *err)
+static cJSON *parse_summary(char *text, const char *path, struct errtext *err)
 {
+    text_repair(text);
     const char *end = text;
     cJSON *document = cJSON_ParseWithOpts(text, &end, true);
     const double format = json_get_figure(document, "format");
     if (format == DOCUMENT_FORMAT && json_get_text(json_get(document, "job"), "id"))
         return document;
-    if (!document)
-        errtext_set(err, "%s:%zu: not JSON in UTF-8", path, line_at(text, end));
+    if (!*text)
+        errtext_set(err, "%s is empty", path);
+    else if (!document)
+        errtext_set(err, "%s:%zu: not valid JSON at \"%.*s\"", path, line_at(text, end),
+                    (int)fmin((double)strcspn(end, "\r\n"), 20), end);
     else if (format > DOCUMENT_FORMAT)
         errtext_set(err, "%s: format %.0f needs a newer version of nomad", path, format);
     else
-        errtext_set(err, "%s: not a job's summary: it lacks \"format\" or \"job\"", path);
+        errtext_set(err,
+                    "%s: not a job's summary: it needs \"format\": 1 and a job's \"id\" as text",
+                    path);
     cJSON_Delete(document);
     return NULL;
 }
@@ -117,7 +124,15 @@ static int name_run(char folder[PATH_MAX], const char *path, size_t run, struct 
 cJSON *saved_read(const char *path, size_t run, struct errtext *err)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (stat(path, &status) != 0) {
+        errtext_set(err, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    if (!S_ISDIR(status.st_mode) && run > 0) {
+        errtext_set(err, "%s is one run's summary; --run needs the job's directory", path);
+        return NULL;
+    }
+    if (!S_ISDIR(status.st_mode))
         return read_summary(path, err);
     char folder[PATH_MAX], file[PATH_MAX + 32];
     if (name_run(folder, path, run, err) != 0)

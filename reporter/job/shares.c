@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/run.h"
+#include "common/units.h"
 #include "reporter/job/shares.h"
 
 /* Less than this frees no room for another job. */
@@ -50,8 +51,11 @@ static void share_cpu(struct shares *shares, const struct job *job)
     if (shares->under_slurm && known(judged)) {
         const double asked = asked_cpus(job) * known_or(ratio(job->covered_cpus, job->cpus), 1);
         judged = fmin(judged / shares->threads_per_core, asked);
-        /* A job that puts its spare CPUs to work is judged by those too. */
-        judged = fmin(job->covered_cpus, fmax(fmax(judged, 1), ceil(shares->busy_cores - 0.05)));
+        judged = fmax(judged, 1);
+        /* Spare CPUs count as far as they were put to work, so using them never costs points. */
+        if (shares->busy_cores > judged + 0.05)
+            judged = shares->busy_cores;
+        judged = fmin(judged, job->covered_cpus);
     }
     shares->judged_cores = judged;
     shares->judged_cpu = ratio(shares->busy_cores, judged);
@@ -61,7 +65,7 @@ static void share_memory(struct shares *shares, const struct job *job)
 {
     bool all_known = true;
     shares->memory = ratio(job->use.memory_peak_bytes, job->covered_memory_bytes);
-    shares->fullest_memory = shares->most_needed_bytes = UNKNOWN;
+    shares->fullest_memory = shares->most_needed_bytes = shares->largest_limit_bytes = UNKNOWN;
     for (size_t i = 0; i < job->node_count; i++) {
         const struct job_node *node = &job->nodes[i];
         const double share = ratio(node->use.memory_peak_bytes, node->memory_limit_bytes);
@@ -70,6 +74,7 @@ static void share_memory(struct shares *shares, const struct job *job)
             shares->fullest = node;
             shares->fullest_memory = share;
         }
+        shares->largest_limit_bytes = fmax(shares->largest_limit_bytes, node->memory_limit_bytes);
         shares->most_needed_bytes =
             fmax(shares->most_needed_bytes,
                  fmax(node->use.memory_peak_bytes, node->use.memory_ceiling_bytes));
@@ -77,7 +82,8 @@ static void share_memory(struct shares *shares, const struct job *job)
     const double limit = shares->fullest ? shares->fullest->memory_limit_bytes : UNKNOWN;
     shares->memory_is_wasted = all_known && job->memory_chosen && !(job->use.oom_kills > 0) &&
                                shares->most_needed_bytes < GOOD_MEMORY_SHARE * limit &&
-                               limit - shares->most_needed_bytes >= MIN_WASTED_BYTES;
+                               limit - shares->most_needed_bytes >= MIN_WASTED_BYTES &&
+                               units_tidy_memory(MEMORY_MARGIN * shares->most_needed_bytes) < limit;
 }
 
 struct shares shares_of(const struct job *job)
@@ -86,15 +92,18 @@ struct shares shares_of(const struct job *job)
     struct shares shares = {
         .too_short = !(job->wall_seconds >= MIN_JUDGED_SECONDS),
         .under_slurm = !same(job->about->scope, SCOPE_COMMAND),
+        .only_steps = only_steps,
         .whole = job->covered_host_count == job->host_count && job->settled && !only_steps,
         .time = only_steps ? UNKNOWN : ratio(job->wall_seconds, job->slurm.limit_seconds),
     };
     share_cpu(&shares, job);
     share_memory(&shares, job);
     /* A job that was cut short, or seen in part, might have needed all that it asked for. */
-    const bool ran_its_course = same(job->state, "COMPLETED");
-    shares.memory_is_wasted &= ran_its_course && shares.whole;
-    shares.time_is_wasted = ran_its_course && shares.time < GOOD_TIME_SHARE &&
-                            job->wall_seconds > MIN_SECONDS_FOR_LIMIT;
+    const bool showed_its_needs = same(job->state, "COMPLETED") && shares.whole;
+    shares.memory_is_wasted &= showed_its_needs;
+    shares.time_is_wasted =
+        showed_its_needs && shares.time < GOOD_TIME_SHARE &&
+        job->wall_seconds > MIN_SECONDS_FOR_LIMIT &&
+        units_tidy_time(TIME_MARGIN * job->wall_seconds) < job->slurm.limit_seconds;
     return shares;
 }

@@ -9,11 +9,15 @@
 #define GOOD_CPU_SHARE 0.8
 #define GOOD_MEMORY_SHARE 0.7
 #define GOOD_TIME_SHARE 0.6
+/* What to ask for, as a multiple of what was needed. */
+#define MEMORY_MARGIN 1.2
+#define TIME_MARGIN 1.5
 
 struct shares {
     bool too_short;
     bool under_slurm;
-    bool whole; /* the figures cover all of the job */
+    bool only_steps; /* of a job that did not opt in as a whole */
+    bool whole;      /* the figures cover all of the job */
 
     double busy_cores;   /* on average */
     double cpu;          /* of the covered nodes' CPUs */
@@ -28,6 +32,7 @@ struct shares {
     const struct job_node *fullest; /* nearest to its limit; or NULL */
     double fullest_memory;
     double most_needed_bytes; /* by any node, at worst */
+    double largest_limit_bytes;
     bool memory_is_wasted;
 
     double time;

@@ -16,7 +16,8 @@ static void add_cpu(struct timeline *timeline, const struct series *series)
     const size_t column = series ? series_column(series, "cpu_seconds") : 0;
     for (size_t i = 1; column && i < series->row_count; i++) {
         const double *before = series_row(series, i - 1), *row = series_row(series, i);
-        const double rate = ratio(fmax(0, row[column] - before[column]), row[0] - before[0]);
+        const double gain = row[column] - before[column];
+        const double rate = ratio(gain < 0 ? 0 : gain, row[0] - before[0]);
         for (size_t cell = 0; cell < timeline->count; cell++) {
             const double from = timeline->start + (double)cell * timeline->cell_seconds;
             const double overlap =
@@ -51,12 +52,17 @@ static void add_cells(cJSON *object, const char *key, const double *cells, size_
         cJSON_AddItemToArray(array, json_figure(cells[i]));
 }
 
+static bool is_part_of(const struct job *job, const struct record *record)
+{
+    return !job->component || same(record->job.id, job->component);
+}
+
 void timeline_add(cJSON *document, const struct job *job)
 {
     struct timeline timeline = {.start = job->started};
     for (size_t i = 0; i < job->record_count; i++) {
         const struct series *cpu = record_series(job->records[i], "cpu");
-        if (cpu && cpu->row_count > timeline.count + 1)
+        if (is_part_of(job, job->records[i]) && cpu && cpu->row_count > timeline.count + 1)
             timeline.count = cpu->row_count > MAX_CELLS ? MAX_CELLS : cpu->row_count - 1;
     }
     if (timeline.count < MIN_CELLS || !(job->ended > job->started)) {
@@ -68,7 +74,7 @@ void timeline_add(cJSON *document, const struct job *job)
         timeline.cores[cell] = timeline.bytes[cell] = UNKNOWN;
     for (size_t i = 0; i < job->record_count; i++) {
         const struct record *record = job->records[i];
-        if (job->component && !same(record->job.id, job->component))
+        if (!is_part_of(job, record))
             continue;
         add_cpu(&timeline, record_series(record, "cpu"));
         add_memory(&timeline, record_series(record, "memory"));

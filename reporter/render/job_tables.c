@@ -20,7 +20,7 @@ static struct label number_of(const cJSON *item, const char *key)
 {
     struct label label = {"-"};
     if (known(json_get_figure(item, key)))
-        snprintf(label.text, sizeof(label.text), "%.6g", json_get_figure(item, key));
+        snprintf(label.text, sizeof(label.text), "%.9g", json_get_figure(item, key));
     return label;
 }
 
@@ -111,6 +111,14 @@ static int by_interest(const void *left, const void *right)
     return a->interest == b->interest ? by_place(a, b) : a->interest < b->interest ? 1 : -1;
 }
 
+/* What "nomad job" finds this job by. */
+static const char *handle_of(const cJSON *document)
+{
+    const char *directory = json_get_text(document, "directory");
+    const char *id = json_get_text(json_get(document, "job"), "id");
+    return directory ? directory : id ? id : "ID";
+}
+
 static void print_table(const struct page *page, const cJSON *document,
                         const struct table_kind *kind, size_t max_rows)
 {
@@ -131,8 +139,8 @@ static void print_table(const struct page *page, const cJSON *document,
     fputc('\n', page->out);
     grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
     if (shown < count)
-        page_paragraph(page, "  ", "and %zu more %s%s; \"nomad job --all\" lists them",
-                       count - shown, kind->noun, count - shown > 1 ? "s" : "");
+        page_paragraph(page, "  ", "and %zu more; \"nomad job --all %s\" lists every %s",
+                       count - shown, handle_of(document), kind->noun);
     grid_destroy(grid);
     free(rows);
 }

@@ -7,6 +7,7 @@
 #include "reporter/render/job_text.h"
 
 #include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 enum { BAR_COLUMNS = 12, FIGURE_COLUMNS = 34, LINE_COLUMNS = 20, NAME_COLUMNS = 24 };
@@ -31,50 +32,70 @@ static bool has_scope(const cJSON *document, const char *scope)
     return same(json_get_text(json_get(document, "job"), "scope"), scope);
 }
 
-static struct phrase outcome_of(const cJSON *job)
+PRINTF_LIKE(1, 2) static struct phrase phrase_of(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(phrase.text, sizeof(phrase.text), format, args);
+    va_end(args);
+    return phrase;
+}
+
+static struct phrase outcome_of(const cJSON *job, const char *state)
 {
     static const struct {
         const char *state, *words;
     } outcomes[] = {
-        {"COMPLETED", "completed in"},
-        {"TIMEOUT", "hit its time limit after"},
-        {"OUT_OF_MEMORY", "ran out of memory after"},
-        {"CANCELLED", "was cancelled after"},
-        {"REQUEUED", "was requeued after"},
-        {"PREEMPTED", "was preempted after"},
-        {"NODE_FAIL", "lost a node after"},
-        {"DEADLINE", "hit its deadline after"},
-        {"UNKNOWN", "has no recorded end; it was seen for"},
+        {"COMPLETED", "completed"},
+        {"TIMEOUT", "hit its time limit"},
+        {"OUT_OF_MEMORY", "ran out of memory"},
+        {"CANCELLED", "was cancelled"},
+        {"REQUEUED", "was requeued"},
+        {"PREEMPTED", "was preempted"},
+        {"NODE_FAIL", "lost a node"},
+        {"DEADLINE", "hit its deadline"},
+        {"UNKNOWN", "has no recorded end"},
     };
-    struct phrase phrase = {"failed after"};
+    for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
+        if (same(state, outcomes[i].state))
+            return phrase_of("%s", outcomes[i].words);
+    }
+    if (!same(state, "FAILED"))
+        return phrase_of("ended as %.24s", state);
     const double signal = json_get_figure(job, "signal"), code = json_get_figure(job, "exit_code");
     if (signal > 0 && signal < NSIG)
-        snprintf(phrase.text, sizeof(phrase.text), "was killed by signal %.0f (%s) after", signal,
-                 strsignal((int)signal));
-    else if (code > 0)
-        snprintf(phrase.text, sizeof(phrase.text), "failed with exit code %.6g after", code);
-    for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
-        if (same(json_get_text(job, "state"), outcomes[i].state))
-            snprintf(phrase.text, sizeof(phrase.text), "%s", outcomes[i].words);
-    }
-    return phrase;
+        return phrase_of("was killed by signal %.0f (%s)", signal, strsignal((int)signal));
+    return code > 0 ? phrase_of("failed with exit code %.6g", code) : phrase_of("failed");
+}
+
+static struct phrase extent_of(const cJSON *document, const char *state)
+{
+    const double wall = json_get_figure(document, "wall_seconds");
+    const double nodes = figure(document, "coverage", "nodes");
+    const char *link = same(state, "COMPLETED") ? " in"
+                       : same(state, "UNKNOWN") ? "; it was seen for"
+                                                : " after";
+    const struct phrase time = phrase_of("%s %s", link, units_duration(wall).text);
+    const struct phrase place = phrase_of(" on %s", units_count(nodes, "node").text);
+    return phrase_of("%s%s", known(wall) ? time.text : "",
+                     nodes > 0 && !has_scope(document, SCOPE_COMMAND) ? place.text : "");
 }
 
 static void print_headline(const struct page *page, const cJSON *document)
 {
     const cJSON *job = json_get(document, "job");
+    const char *state = text_or(job, "state", "UNKNOWN");
+    const struct phrase outcome = outcome_of(job, state), extent = extent_of(document, state);
     char name[4 * NAME_COLUMNS + 4];
     text_for_display(name, sizeof(name), text_or(job, "name", ""), NAME_COLUMNS, page->utf8);
-    const struct label wall = units_duration(json_get_figure(document, "wall_seconds"));
-    if (has_scope(document, SCOPE_COMMAND)) {
-        page_paragraph(page, "nomad: ", "\"%s\" %s %s", name, outcome_of(job).text, wall.text);
-        return;
-    }
-    const struct label nodes = units_count(figure(document, "coverage", "nodes"), "node");
-    const char *quote = *name ? "\"" : "";
-    page_paragraph(page, "nomad: ", "%sjob %s %s%s%s %s %s on %s",
-                   has_scope(document, SCOPE_STEPS) ? "steps of " : "", text_or(job, "id", "-"),
-                   quote, name, quote, outcome_of(job).text, wall.text, nodes.text);
+    const struct phrase quoted = phrase_of(" \"%s\"", name);
+    if (has_scope(document, SCOPE_COMMAND))
+        page_paragraph(page, "nomad: ", "\"%s\" %s%s", name, outcome.text, extent.text);
+    else
+        page_paragraph(page, "nomad: ", "%sjob %s%s %s%s",
+                       has_scope(document, SCOPE_STEPS) ? "steps of " : "", text_or(job, "id", "-"),
+                       *name ? quoted.text : "", outcome.text, extent.text);
 }
 
 static bool print_if_unmeasured(const struct page *page, const cJSON *document, const char *lead,
@@ -84,6 +105,14 @@ static bool print_if_unmeasured(const struct page *page, const cJSON *document, 
     if (reason)
         page_paragraph(page, lead, "not measured: %s", reason);
     return reason != NULL;
+}
+
+static double highest_of(const cJSON *numbers)
+{
+    double highest = UNKNOWN;
+    for (const cJSON *number = numbers ? numbers->child : NULL; number; number = number->next)
+        highest = fmax(highest, cJSON_GetNumberValue(number));
+    return highest;
 }
 
 struct gauge {
@@ -96,57 +125,56 @@ struct gauge {
 
 static void print_gauge(const struct page *page, const cJSON *document, const struct gauge *gauge)
 {
-    int room = FIGURE_COLUMNS - (int)strlen(gauge->figures.text);
-    fputs(gauge->lead, page->out);
+    const int bar_columns = has_scope(document, SCOPE_COMMAND) ? 0 : BAR_COLUMNS + 2;
+    const int line_at = (int)strlen(gauge->lead) + bar_columns + FIGURE_COLUMNS + 1;
+    int column = fprintf(page->out, "%s", gauge->lead);
     if (known(gauge->share)) {
         page_bar(page, gauge->share, BAR_COLUMNS);
-        fputs("  ", page->out);
-    } else if (!has_scope(document, SCOPE_COMMAND)) {
-        room += BAR_COLUMNS + 2;
+        column += BAR_COLUMNS + fprintf(page->out, "  ");
     }
-    fputs(gauge->figures.text, page->out);
-    if (gauge->timeline && gauge->top > 0) {
-        fprintf(page->out, "%*s", room > 0 ? room + 1 : 1, "");
+    column += fprintf(page->out, "%.*s", PAGE_WIDTH - column, gauge->figures.text);
+    if (known(highest_of(gauge->timeline)) && gauge->top > 0) {
+        if (column >= line_at) {
+            fputc('\n', page->out);
+            column = 0;
+        }
+        fprintf(page->out, "%*s", line_at - column, "");
         page_sparkline(page, gauge->timeline, gauge->top, LINE_COLUMNS);
     }
     fputc('\n', page->out);
 }
 
-static double highest_of(const cJSON *numbers)
+static struct phrase cores_of(double cores)
 {
-    double highest = UNKNOWN;
-    for (const cJSON *number = numbers ? numbers->child : NULL; number; number = number->next)
-        highest = fmax(highest, cJSON_GetNumberValue(number));
-    return highest;
+    const struct label number = units_cores(cores);
+    return phrase_of("%s core%s", number.text, same(number.text, "1") ? "" : "s");
 }
 
 static void print_cpu(const struct page *page, const cJSON *document)
 {
     struct gauge gauge = {.lead = "  CPU     ",
                           .share = figure(document, "cpu", "judged_efficiency"),
-                          .timeline = json_get(json_get(document, "timelines"), "busy_cores"),
-                          .top = figure(document, "cpu", "judged_cores")};
+                          .timeline = json_get(json_get(document, "timelines"), "busy_cores")};
     if (print_if_unmeasured(page, document, gauge.lead, "cpu.seconds"))
         return;
     const double seconds = figure(document, "cpu", "seconds");
-    const double held = figure(document, "cpu", "covered_cores");
-    const double busy = ratio(seconds, json_get_figure(document, "wall_seconds"));
-    struct phrase *figures = &gauge.figures;
+    double cores = figure(document, "cpu", "judged_cores");
     if (has_scope(document, SCOPE_COMMAND) || !known(gauge.share)) {
+        const double busy = ratio(seconds, json_get_figure(document, "wall_seconds"));
+        const struct phrase mean = phrase_of(", %s on average", cores_of(busy).text);
+        gauge.figures =
+            phrase_of("%s%s", units_duration(seconds).text, known(busy) ? mean.text : "");
         gauge.share = UNKNOWN;
-        gauge.top = fmax(1, highest_of(gauge.timeline));
-        snprintf(figures->text, sizeof(figures->text), "%s, %.1f cores on average",
-                 units_duration(seconds).text, known_or(busy, 0));
+        cores = 1;
     } else {
-        char detail[64];
-        if (held > gauge.top)
-            snprintf(detail, sizeof(detail), "%.6g CPUs held", held);
-        else
-            snprintf(detail, sizeof(detail), "%s", units_duration(seconds).text);
-        snprintf(figures->text, sizeof(figures->text), "%s of %.6g core%s (%s)",
-                 units_percent(gauge.share).text, round(gauge.top * 10) / 10,
-                 gauge.top == 1 ? "" : "s", detail);
+        const double held = figure(document, "cpu", "covered_cores");
+        const struct phrase detail = held > cores + 0.05
+                                         ? phrase_of("%s CPUs held", units_cores(held).text)
+                                         : phrase_of("%s used", units_duration(seconds).text);
+        gauge.figures = phrase_of("%s of %s (%s)", units_percent(gauge.share).text,
+                                  cores_of(cores).text, detail.text);
     }
+    gauge.top = fmax(cores, highest_of(gauge.timeline));
     print_gauge(page, document, &gauge);
 }
 
@@ -158,28 +186,28 @@ static void print_memory(const struct page *page, const cJSON *document)
     if (print_if_unmeasured(page, document, gauge.lead, "memory.peak_bytes"))
         return;
     gauge.top = highest_of(gauge.timeline);
-    const bool limited = known(gauge.share);
-    snprintf(gauge.figures.text, sizeof(gauge.figures.text), "%s %s%s",
-             units_bytes(figure(document, "memory", "peak_bytes")).text,
-             limited ? "of " : "at its peak",
-             limited ? units_bytes(figure(document, "memory", "covered_bytes")).text : "");
+    const struct label peak = units_bytes(figure(document, "memory", "peak_bytes"));
+    const struct label limit = units_bytes(figure(document, "memory", "covered_bytes"));
+    gauge.figures = known(gauge.share) ? phrase_of("%s of %s", peak.text, limit.text)
+                                       : phrase_of("%s at its peak", peak.text);
     print_gauge(page, document, &gauge);
 }
 
 static void print_time(const struct page *page, const cJSON *document)
 {
     struct gauge gauge = {.lead = "  Time    ", .share = figure(document, "time", "efficiency")};
-    if (has_scope(document, SCOPE_COMMAND) || has_scope(document, SCOPE_STEPS))
+    if (has_scope(document, SCOPE_COMMAND) || has_scope(document, SCOPE_STEPS) ||
+        print_if_unmeasured(page, document, gauge.lead, "wall_seconds"))
         return;
     const struct label wall = units_duration(json_get_figure(document, "wall_seconds"));
     const char *reason = json_get_text(json_get(document, "not_measured"), "time.limit_seconds");
     if (!known(gauge.share)) {
         page_paragraph(page, gauge.lead, "%s%s%s", wall.text,
-                       reason ? "; limit not measured: " : ", with no limit", reason ? reason : "");
+                       reason ? "; limit not known: " : ", with no limit", reason ? reason : "");
         return;
     }
-    snprintf(gauge.figures.text, sizeof(gauge.figures.text), "%s of %s", wall.text,
-             units_duration(figure(document, "time", "limit_seconds")).text);
+    gauge.figures = phrase_of("%s of %s", wall.text,
+                              units_duration(figure(document, "time", "limit_seconds")).text);
     print_gauge(page, document, &gauge);
 }
 
@@ -208,7 +236,7 @@ static void print_health(const struct page *page, const cJSON *document)
     if (score >= 0 && score <= 1)
         snprintf(lead, sizeof(lead), "  Health  %.0f/100  ", score * 100);
     else
-        snprintf(lead, sizeof(lead), "  Health  not measured: ");
+        snprintf(lead, sizeof(lead), "  Health  no score: ");
     const cJSON *reason = first_of(json_get(document, "health"), "reasons");
     for (; reason; reason = reason->next) {
         const double points = json_get_figure(reason, "points");
@@ -227,28 +255,33 @@ static void print_advice(const struct page *page, const cJSON *document)
         fputc('\n', page->out);
     for (; piece; piece = piece->next)
         page_paragraph(page, "  - ", "%s", text_or(piece, "text", ""));
-    if (json_get_text(document, "sbatch"))
-        page_paragraph(page, "  Next time: ", "%s", json_get_text(document, "sbatch"));
+    /* Each line must be one that can be pasted into a script. */
+    const char *options = after_prefix(text_or(document, "sbatch", ""), "#SBATCH ");
+    if (options)
+        page_lines(page, "  Next time: #SBATCH ", "#SBATCH ", options);
+}
+
+static void print_provenance(const struct page *page, const cJSON *document)
+{
+    const double nodes = figure(document, "coverage", "nodes");
+    const double covered = figure(document, "coverage", "covered_nodes");
+    const double seconds = figure(document, "overhead", "cpu_seconds");
+    const char *source = json_get_text(json_get(document, "memory"), "method");
+    struct phrase coverage = {""}, method = {""}, cost = {""};
+    if (nodes > 1 || covered < nodes)
+        coverage = phrase_of(" Covers %.6g of %s.", covered, units_count(nodes, "node").text);
+    if (source)
+        method = phrase_of(" Memory source: %.40s.", source);
+    if (known(seconds))
+        cost = phrase_of(" Measuring cost %s of CPU.", units_duration(seconds).text);
+    if (*coverage.text || *method.text || *cost.text)
+        page_paragraph(page, "  ", "%s%s%s", coverage.text, method.text, cost.text);
 }
 
 static void print_footer(const struct page *page, const cJSON *document)
 {
     fputc('\n', page->out);
-    const double nodes = figure(document, "coverage", "nodes");
-    const double covered = figure(document, "coverage", "covered_nodes");
-    struct phrase coverage = {""}, method = {""};
-    if (nodes > 1 || covered < nodes)
-        snprintf(coverage.text, sizeof(coverage.text), "Covers %.6g of %s.", covered,
-                 units_count(nodes, "node").text);
-    if (json_get_text(json_get(document, "memory"), "method"))
-        snprintf(method.text, sizeof(method.text), "Memory from %.40s.",
-                 json_get_text(json_get(document, "memory"), "method"));
-    const double cost = figure(document, "overhead", "cpu_seconds");
-    if (known(cost))
-        page_paragraph(page, "  ", "%s %s Measuring cost %s of CPU.", coverage.text, method.text,
-                       units_duration(cost).text);
-    else if (*coverage.text)
-        page_paragraph(page, "  ", "%s", coverage.text);
+    print_provenance(page, document);
     for (const cJSON *note = first_of(document, "notes"); note; note = note->next) {
         if (cJSON_IsString(note))
             page_paragraph(page, "  ", "%s", note->valuestring);

@@ -7,27 +7,40 @@
 
 enum { MAX_TEXT = 2048 };
 
+/* The longest start of shown that fits: whole words, unless the first is too long by itself. */
+static size_t line_length(const char *shown, int room)
+{
+    const size_t fitting = text_fitting(shown, room);
+    size_t length = fitting;
+    while (length > 0 && shown[length] && shown[length] != ' ')
+        length--;
+    while (length > 0 && shown[length - 1] == ' ')
+        length--;
+    return length > 0 ? length : fitting;
+}
+
+void page_lines(const struct page *page, const char *lead, const char *next_lead, const char *text)
+{
+    char shown[MAX_TEXT];
+    text_for_display(shown, sizeof(shown), text, MAX_TEXT, page->utf8);
+    const int indent = (int)strlen(lead);
+    const char *rest = shown + strspn(shown, " ");
+    do {
+        const size_t length = line_length(rest, PAGE_WIDTH - indent);
+        fprintf(page->out, "%*s%.*s\n", indent, lead, (int)length, rest);
+        rest += length + strspn(rest + length, " ");
+        lead = next_lead;
+    } while (*rest);
+}
+
 void page_paragraph(const struct page *page, const char *lead, const char *format, ...)
 {
-    char text[MAX_TEXT], shown[MAX_TEXT];
+    char text[MAX_TEXT + 1];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof(text), format, args);
     va_end(args);
-    const int indent = (int)strlen(lead);
-    int column = indent;
-    fputs(lead, page->out);
-    char *rest;
-    for (const char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        const int width = text_for_display(shown, sizeof(shown), word, MAX_TEXT, page->utf8);
-        if (column > indent && column + 1 + width > PAGE_WIDTH) {
-            fprintf(page->out, "\n%*s", indent, "");
-            column = indent;
-        }
-        fprintf(page->out, "%s%s", column > indent ? " " : "", shown);
-        column += width + (column > indent);
-    }
-    fputc('\n', page->out);
+    page_lines(page, lead, "", text);
 }
 
 void page_bar(const struct page *page, double share, int columns)

@@ -17,6 +17,8 @@ struct page {
  */
 void page_paragraph(const struct page *page, const char *lead, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* The same, but each further line has next_lead at the end of its indentation. */
+void page_lines(const struct page *page, const char *lead, const char *next_lead, const char *text);
 /* A bar that is filled to share, or blanks if that is unknown. */
 void page_bar(const struct page *page, double share, int columns);
 /* One mark for each number of the array, as high as its share of top. */

@@ -3,6 +3,7 @@
 #include "common/install.h"
 #include "common/settings.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct settings settings;
@@ -109,6 +110,17 @@ static void a_file_that_was_named_must_exist(void **state)
     assert_text(err.text, "cannot read missing.toml: No such file or directory");
 }
 
+static void an_unreadable_file_is_reported_with_the_cause(void **state)
+{
+    (void)state;
+    start_afresh();
+    write_file("a.toml", "");
+    assert_true(chmod(".", 0755) == 0 && chmod("a.toml", 0) == 0);
+    setenv("NOMAD_CONFIG", "a.toml", 1);
+    assert_int_equal(load_as_a_user(), -1);
+    assert_text(err.text, "cannot read a.toml: Permission denied");
+}
+
 static void a_path_is_never_cut(void **state)
 {
     (void)state;
@@ -126,6 +138,7 @@ int main(void)
         scratch_test(flags_outrank_the_environment_which_outranks_the_file),
         scratch_test(a_mistake_is_reported_with_its_line),
         scratch_test(a_file_that_was_named_must_exist),
+        scratch_test(an_unreadable_file_is_reported_with_the_cause),
         scratch_test(a_path_is_never_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

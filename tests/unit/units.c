@@ -32,7 +32,10 @@ static void durations_round_into_the_next_unit(void **state)
     assert_text(units_duration(0).text, "0s");
     assert_text(units_duration(0.0001).text, "<0.001s");
     assert_text(units_duration(0.004).text, "0.004s");
+    assert_text(units_duration(0.0097).text, "0.01s");
     assert_text(units_duration(0.213).text, "0.21s");
+    assert_text(units_duration(0.997).text, "1.0s");
+    assert_text(units_duration(9.97).text, "10s");
     assert_text(units_duration(4.26).text, "4.3s");
     assert_text(units_duration(45).text, "45s");
     assert_text(units_duration(59.6).text, "1m");
@@ -46,6 +49,9 @@ static void durations_round_into_the_next_unit(void **state)
 static void a_small_share_is_not_shown_as_none(void **state)
 {
     (void)state;
+    assert_text(units_cores(0).text, "0");
+    assert_text(units_cores(0.04).text, "<0.1");
+    assert_text(units_cores(1.54).text, "1.5");
     assert_text(units_percent(0).text, "0%");
     assert_text(units_percent(0.004).text, "<1%");
     assert_text(units_percent(0.005).text, "1%");
