@@ -130,7 +130,6 @@ static void flush_spool(struct follower *follower)
 static bool start_publishing(struct follower *follower)
 {
     const struct jobdir_owner owner = follower_directory(follower);
-    follower->next_publish = clock_now() + PUBLISH_PERIOD;
     note_own_cost(follower);
     return publisher_start(&follower->publisher, &follower->recorder, &owner, follower->claims);
 }
@@ -281,8 +280,10 @@ double follower_tick(struct follower *follower)
     if (now >= follower->next_glance)
         follower->next_glance = now + meter_glance(follower->meter, now);
     publisher_wait(&follower->publisher, &follower->recorder, 0);
-    if (now >= follower->next_publish && follower_has_directory(follower))
+    if (now >= follower->next_publish && follower_has_directory(follower)) {
+        follower->next_publish = now + PUBLISH_PERIOD;
         start_publishing(follower);
+    }
     return fmin(follower->next_look, follower->next_glance);
 }
 

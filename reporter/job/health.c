@@ -51,9 +51,9 @@ static void score_use(struct score *score, const struct job *job, const struct s
 {
     const double cpu = shortfall(shares->judged_cpu, GOOD_CPU_SHARE, CPU_POINTS);
     if (cpu > 0)
-        deduct(score, "idle-cpu", cpu, "its %s idle %s of the time",
+        deduct(score, "idle-cpu", cpu, "its %s busy only %s of the time",
                round(shares->judged_cores) == 1 ? "core was" : "cores were",
-               units_percent(1 - shares->judged_cpu).text);
+               units_percent(shares->judged_cpu).text);
     const double memory = shortfall(shares->memory, GOOD_MEMORY_SHARE, MEMORY_POINTS);
     if (shares->memory_is_wasted && memory > 0)
         deduct(score, "unused-memory", memory, "it needed %s of the memory that it asked for",

@@ -203,7 +203,7 @@ static void print_time(const struct page *page, const cJSON *document)
     const char *reason = json_get_text(json_get(document, "not_measured"), "time.limit_seconds");
     if (!known(gauge.share)) {
         page_paragraph(page, gauge.lead, "%s%s%s", wall.text,
-                       reason ? "; limit not known: " : ", with no limit", reason ? reason : "");
+                       reason ? "; limit not measured: " : ", with no limit", reason ? reason : "");
         return;
     }
     gauge.figures = phrase_of("%s of %s", wall.text,

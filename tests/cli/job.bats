@@ -106,7 +106,7 @@ fails() {
     collect
     mkdir moved
     shown '.directory = "nomad-41"' 41 >moved/summary.json
-    same "$("$nomad" job moved/)" "$("$nomad" job 41)"$'\n  Data: moved/'
+    same "$("$nomad" job moved/)" "$("$nomad" job 41)"$'\n\n  Data: moved/'
     same "$(shown .cpu moved/summary.json)" "$(shown .cpu 41)"
 }
 

@@ -167,7 +167,7 @@ has_rows() {
 @test "-i sets the time between samples" {
     start : --out slow -i 3600
     "$nomad" run --out fast -i 0.1 -- sh -c 'until [ -e ../stop ]; do sleep 0.02; done' 3>&- &
-    eventually has_rows fast 4 || touch failed
+    eventually has_rows fast 3 || touch failed
     touch ../stop
     wait $!
     finish

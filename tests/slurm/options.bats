@@ -115,7 +115,7 @@ spooled() {
 
 @test "a forged environment cannot store a job under another's name" {
     as_user env SLURM_JOB_USER=root USER=root SLURM_JOB_UID=0 SLURM_CLUSTER_NAME=other \
-        SLURMD_NODENAME=../n9 _SLURM_SPANK_OPTION_nomad_nomad=record srun true
+        SLURMD_NODENAME=../n9 NOMAD=record srun true
     await_last_job
     stored_holds '.job.user == $user and .job.cluster == "nomad" and (.nodes[0].name | test("^n[12]$"))' \
         --arg user "$NOMAD_TEST_USER"

@@ -50,7 +50,8 @@ static void waste_costs_in_proportion(void **state)
     assert_health(1, "sound");
     sketch.busy_cores = 1.6;
     assert_health(0.75, "idle-cpu");
-    assert_text(text_at(report(), "health.reasons.0.text"), "its cores were idle 60% of the time");
+    assert_text(text_at(report(), "health.reasons.0.text"),
+                "its cores were busy only 40% of the time");
     sketch.busy_cores = sketch.memory_bytes = 0;
     sketch.limit_seconds = 100 * 3600;
     assert_health(0.3, "idle-cpu unused-memory unused-time");

@@ -60,7 +60,32 @@ static void a_wasteful_job_reads_like_this(void **state)
     sketch.steps = 1;
     sketch.memory_bytes = GIB;
     sketch.limit_seconds = 12 * 3600;
-    assert_text(summary(), "GOLDEN");
+    assert_text(summary(),
+                "nomad: job 42 \"relax\" completed in 1h on 2 nodes\n"
+                "  CPU     ######......  48% of 8 cores (3h 48m used)       ----------\n"
+                "  Memory  #...........  1.0 GiB of 16 GiB                  ..:-==+**#\n"
+                "  Time    #...........  1h of 12h\n"
+                "  I/O     read 2.0 MiB, wrote 2.0 MiB\n"
+                "  Health  62/100  -20: its cores were busy only 48% of the time\n"
+                "                  -14: it needed 6% of the memory that it asked for\n"
+                "                  -4: it needed 8% of its time limit\n"
+                "\n"
+                "  Node  CPUs  CPU use   Memory     Read  Written\n"
+                "  n1       4      95%  1.0 GiB  2.0 MiB  2.0 MiB\n"
+                "  n2       4        -        -        -        -  no step ran\n"
+                "\n"
+                "  Step   Program   Tasks  Time  CPU time   Memory  Written  Exit\n"
+                "  0      solver        1    1h    1h 54m  1.0 GiB  1.0 MiB  0\n"
+                "  batch  (script)      1    1h    1h 54m  1.0 GiB  1.0 MiB  0\n"
+                "\n"
+                "  - No step ran on 1 of its 2 nodes (n2). Ask for fewer, or start the program\n"
+                "    on all of them with srun.\n"
+                "  - It needed 1.0 GiB of the 8.0 GiB of memory that it asked for per node.\n"
+                "    Smaller jobs start sooner.\n"
+                "  - It took 1h of the 12h that it asked for. Shorter jobs start sooner.\n"
+                "  Next time: #SBATCH --nodes=1 --mem=1300M --time=1:30:00\n"
+                "\n"
+                "  Covers 2 of 2 nodes. Memory source: cgroup v2. Measuring cost 0.25s of CPU.\n");
 }
 
 static void a_utf8_locale_gets_blocks_and_the_name_as_it_is(void **state)
@@ -123,7 +148,7 @@ static void what_was_not_measured_says_why(void **state)
     (void)state;
     sketch.memory_bytes = sketch.io_bytes = sketch.limit_seconds = UNKNOWN;
     assert_contains(summary(), "  Memory  not measured: too brief\n"
-                               "  Time    1h; limit not known: Slurm did not tell it\n"
+                               "  Time    1h; limit not measured: Slurm did not tell it\n"
                                "  I/O     not measured: the kernel gave no I/O counts\n");
     sketch.limit_seconds = 0;
     assert_contains(summary(), "  Time    1h, with no limit\n");
