@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -123,6 +124,16 @@ static bool take_begin(struct server *server, struct peer *peer)
     return true;
 }
 
+static void take_end(struct server *server, struct peer *peer)
+{
+    struct follower *follower = &server->follower;
+    follower_end(follower, &peer->step, &peer->asked, server->env);
+    /* By its Epilog, a cancelled salloc looks just like one that was given back. */
+    const bool may_be_slurm = peer->asked.signal == SIGTERM || peer->asked.signal == SIGKILL;
+    if (may_be_slurm && !peer->asked.reports && same(follower->run.scope, SCOPE_SALLOC))
+        describe_verdict(follower, SQUEUE_BEFORE_END, true, share_of(peer, SHARE_FOR_SQUEUE));
+}
+
 static void take_stop(struct server *server, const struct message *stop)
 {
     for (size_t i = 0; i < server->peer_count; i++)
@@ -151,7 +162,7 @@ static bool hear(struct server *server, struct peer *peer)
         answer(server, peer);
     }
     if (message->kind == MESSAGE_END && peer->step.meter)
-        follower_end(&server->follower, &peer->step, message, server->env);
+        take_end(server, peer);
     /* A batch step's FINISH follows at once, and saves then. */
     if (message->kind == MESSAGE_END && message->step == STEP_BATCH)
         answer(server, peer);

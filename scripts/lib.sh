@@ -73,8 +73,7 @@ test_user() {
         id -un
         return
     fi
-    for name in "${NOMAD_TEST_USER:-}" nomad-test "${SUDO_USER:-}" \
-        "$(awk -F: '$3 >= 1000 && $3 < 60000 { print $1; exit }' /etc/passwd)"; do
+    for name in "${NOMAD_TEST_USER:-}" nomad-test "${SUDO_USER:-}"; do
         if [[ $name != nobody && $(id -u -- "$name" 2>/dev/null) -gt 0 ]]; then
             echo "$name"
             return
