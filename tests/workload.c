@@ -275,6 +275,20 @@ static void run_shm(char **args)
     hold_together(args, PAGES_SHARED);
 }
 
+/* Processes that keep waking, so that no sampler can pass them over as unchanged. */
+static void run_restless(char **args)
+{
+    const double end = read_clock(CLOCK_MONOTONIC) + number(args[1]);
+    bool is_child = false;
+    for (int left = (int)number(args[0]) - 1; left > 0 && !is_child; left--)
+        is_child = in_new_child();
+    while (read_clock(CLOCK_MONOTONIC) < end)
+        idle(0.25);
+    if (is_child)
+        _exit(0);
+    await_children();
+}
+
 static int open_file(const char *path, int flags)
 {
     const int fd = open(path, flags, 0666);
@@ -355,6 +369,7 @@ static const struct command {
     {"private", "N MIB-EACH SECONDS", 3, 3, run_private},
     {"forked", "N MIB SECONDS", 3, 3, run_forked},
     {"shm", "N MIB SECONDS", 3, 3, run_shm},
+    {"restless", "N SECONDS", 2, 2, run_restless},
     {"cache", "FILE MIB [SECONDS]", 2, 3, run_cache},
     {"map", "FILE MIB SECONDS", 3, 3, run_map},
     {"write", "FILE MIB", 2, 2, run_write},

@@ -2,8 +2,9 @@
 # A real Slurm with the plugin and the Epilog, one for each test file, and an ordinary user's jobs.
 
 cluster_script=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../cluster.sh")
-# Long enough for a guest under emulation. Nothing waits this long unless it has failed.
-patience=180
+# Seconds. Nothing waits this long unless it has failed, even in a guest under emulation.
+patience=45
+[[ -z ${NOMAD_GUEST_CGROUP:-} ]] || patience=180
 
 # In setup_file. The CLUSTER_ variables of tests/cluster.sh apply.
 cluster_start() {

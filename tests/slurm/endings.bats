@@ -93,6 +93,7 @@ starts_again() {
 
 # Slurm's shortest limit is a minute, so these share it.
 @test "a time limit is named for sbatch and srun, and a wasteful job gets advice" {
+    patience=180
     as_user srun --nomad=out=by-srun -t 1 sleep 1000 2>srun-err &
     local srun=$!
     submit --nomad=out=wasteful -N2 -c2 --mem=2G --error=waste --wrap 'workload hold 100 11'

@@ -20,8 +20,9 @@ setup() {
     plugin_arguments wait=2
     sampler=$prefix/libexec/nomad/nomad-sampler
     # Its answers are the job's own: one line on stdout from each node, and exit status 5.
-    task=(sh -c 'touch "started-$SLURMD_NODENAME" 2>/dev/null
-        while [ -e hold ]; do sleep 0.05; done; echo result; exit 5')
+    # On one line, since bash would quote a newline in a way that sh cannot read.
+    local wait='touch "started-$SLURMD_NODENAME" 2>/dev/null; while [ -e hold ]; do sleep 0.05; done'
+    task=(sh -c "$wait; echo result; exit 5")
 }
 
 teardown() {
