@@ -81,12 +81,12 @@ memory_is_next_to_none() {
 }
 
 @test "an orphaned grandchild" {
-    measure orphan 2
+    measure orphan 3
     cpu_is_right
 }
 
 @test "an orphaned grandchild in a session of its own" {
-    measure orphan 2 setsid
+    measure orphan 3 setsid
     cpu_is_right
 }
 
@@ -126,7 +126,7 @@ memory_is_next_to_none() {
 @test "a process whose name looks like the rest of its stat line" {
     measure --name $'a) R 1 (\n9 \xff' private 2 100 0.5
     memory_is_right
-    measure --name $') Z 1 2 3\n' orphan 2
+    measure --name $') Z 1 2 3\n' orphan 3
     cpu_is_right
 }
 
