@@ -46,8 +46,9 @@ compare() {
     return $status
 }
 
+# A workload cannot count its own exit, which takes 10 ms under emulation.
 cpu_is_right() {
-    compare .cpu.seconds cpu_seconds 0.02
+    compare .cpu.seconds cpu_seconds 0.02 "${NOMAD_GUEST_CGROUP:+0.02}"
 }
 
 memory_is_right() {

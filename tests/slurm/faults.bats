@@ -132,6 +132,8 @@ survives_signal() {
     run ! as_user cat "/proc/$pid/environ"
     run ! grep -E '^[UG]id:.*\s0(\s|$)' "/proc/$pid/status"
     grep -qE '^CapEff:\s0+$' "/proc/$pid/status"
+    # On some kernels this flag would cost the reporter the user's identity.
+    [[ $(grep NoNewPrivs "/proc/$pid/status") == "$(grep NoNewPrivs /proc/self/status)" ]]
 }
 
 @test "a missing reporter" {
