@@ -127,6 +127,14 @@ static void a_list_with_control_characters_is_unknown(void **state)
     record_destroy(record);
 }
 
+static void a_lone_srun_has_only_the_older_name_for_its_nodes(void **state)
+{
+    (void)state;
+    struct record *record = job_from((char *[]){"SLURM_NODELIST=n[1-3]", NULL}, "1");
+    assert_int_equal(jobenv_node_count(record), 3);
+    record_destroy(record);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +146,7 @@ int main(void)
         cmocka_unit_test(inherited_components_are_not_this_jobs),
         cmocka_unit_test(a_long_name_is_cut),
         cmocka_unit_test(a_list_with_control_characters_is_unknown),
+        cmocka_unit_test(a_lone_srun_has_only_the_older_name_for_its_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
