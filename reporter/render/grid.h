@@ -10,8 +10,8 @@ enum { GRID_MAX_COLUMNS = 16 };
 
 struct grid_column {
     const char *title;
-    bool right;     /* aligned to the right, as figures are */
-    bool shrinks;   /* cut short where the line would be too wide */
+    bool right;   /* aligned to the right, as figures are */
+    bool shrinks; /* cut short where the line would be too wide */
 };
 
 struct grid;

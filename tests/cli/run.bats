@@ -216,7 +216,7 @@ has_rows() {
 }
 
 @test "what the command leaves running is neither waited for nor killed" {
-    run -0 "$nomad" run --summary -- sh -c 'sleep 600 >/dev/null 2>&1 3>&- & echo $! >pid'
+    "$nomad" run --summary -- sh -c 'sleep 600 >/dev/null 2>&1 3>&- & echo $! >pid'
     command=$(<pid)
     run ! gone "$command"
 }
@@ -225,6 +225,7 @@ refused() {
     local message=$1
     shift
     run -2 "$nomad" run "$@"
+    # shellcheck disable=SC2031 # set by the line above
     same "$output" "nomad: $message; see \"nomad run --help\""
     same "$(ls -A)" ''
 }

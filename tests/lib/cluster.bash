@@ -100,6 +100,7 @@ slurm_state() {
 }
 
 # The living samplers of this cluster and their helpers; of one node if it is named.
+# shellcheck disable=SC2120 # it is optional
 samplers() {
     pgrep --full "^$prefix/libexec/nomad/nomad-sampler job .*--node ${1:-}" || true
 }

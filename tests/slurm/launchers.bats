@@ -171,6 +171,6 @@ teardown() {
 @test "a job's name stays text" {
     run -0 --separate-stderr as_user srun --nomad -J $'\e[2J"é\n$(x)' true
     await_last_job
-    [[ $stderr != *[^[:print:]$'\n']* ]]
+    [[ ${stderr//$'\n'/} != *[^[:print:]]* ]]
     summary_holds '.job.name == "\u001b[2J\"é\n$(x)"'
 }

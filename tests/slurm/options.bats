@@ -123,7 +123,7 @@ spooled() {
 
 @test "the summary fits 80 columns, and is drawn with blocks only in a UTF-8 locale" {
     run -0 as_user srun --nomad -N2 -J "$(printf 'long%.0s' {1..40})" workload burn 0.3
-    [[ $output != *[^[:print:]$'\n']* && $(wc -L <<<"$output") -le 80 ]]
+    [[ ${output//$'\n'/} != *[^[:print:]]* && $(wc -L <<<"$output") -le 80 ]]
     LC_ALL=C.UTF-8 batch --nomad --wrap 'workload burn 0.3'
     grep -q '█' err
 }
