@@ -171,7 +171,7 @@ void *record_item(struct record *record, enum section section, const char *id)
     if (!items)
         return NULL;
     list->items = items;
-    void *item = malloc(record_sections[section].item_size);
+    void *item = calloc(1, record_sections[section].item_size);
     char *copy = strdup(id);
     if (!item || !copy) {
         free(item);

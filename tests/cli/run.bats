@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # nomad run: the command behaves as it would alone, and its summary is left where it was asked for.
 # shellcheck source-path=SCRIPTDIR
-# shellcheck disable=SC2016,SC2154 # scripts for the command's shell; bats sets stderr
+# shellcheck disable=SC2016,SC2154,SC2030,SC2031 # scripts for a shell; variables that run sets
 
 bats_require_minimum_version 1.5.0
 
@@ -225,7 +225,6 @@ refused() {
     local message=$1
     shift
     run -2 "$nomad" run "$@"
-    # shellcheck disable=SC2031 # set by the line above
     same "$output" "nomad: $message; see \"nomad run --help\""
     same "$(ls -A)" ''
 }
