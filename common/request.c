@@ -109,6 +109,15 @@ int request_parse(struct request *request, const char *options, struct errtext *
     return 0;
 }
 
+void request_expand_home(struct request *request, const char *home)
+{
+    char out[sizeof(request->out)];
+    const bool at_home = request->out[0] == '~' && (!request->out[1] || request->out[1] == '/');
+    if (at_home && home && !strchr(home, ',') &&
+        snprintf(out, sizeof(out), "%s%s", home, request->out + 1) < (int)sizeof(out))
+        memcpy(request->out, out, strlen(out) + 1);
+}
+
 void request_format(const struct request *request, char text[REQUEST_MAX_TEXT])
 {
     size_t word = 0;

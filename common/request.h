@@ -21,6 +21,8 @@ enum { REQUEST_MAX_TEXT = 2048 };
 
 /* No options at all mean MODE_FULL. Accepts NULL. Returns 0, or -1 with the reason in err. */
 int request_parse(struct request *request, const char *options, struct errtext *err);
+/* A shell leaves the ~ of out=~/DIR alone. home may be NULL. */
+void request_expand_home(struct request *request, const char *home);
 /* The text that request_parse() turns back into request. */
 void request_format(const struct request *request, char text[REQUEST_MAX_TEXT]);
 /* A positive number of seconds, clamped to what the sampler allows; 0 if text is not one. */

@@ -3,4 +3,5 @@ libprobes_a_SOURCES = \
 	probes/cgroup.c probes/cgroup.h \
 	probes/job.c probes/job.h \
 	probes/process.c probes/process.h \
-	probes/source.c probes/source.h
+	probes/source.c probes/source.h \
+	probes/tmpfs.c probes/tmpfs.h

@@ -49,8 +49,9 @@ void client_add_variable(struct client *client, const char *name, const char *va
 void client_add_environment(struct client *client, char *const env[])
 {
     static const char *const prefixes[] = {
-        "SLURM_JOB_",           "SLURM_NTASKS", "SLURM_CPUS_PER_TASK", "SLURM_CLUSTER_NAME=",
-        "SLURM_RESTART_COUNT=", "LC_ALL=",      "LC_CTYPE=",           "LANG="};
+        "SLURM_JOB_",     "SLURM_NTASKS",        "SLURM_CPUS_PER_TASK",
+        "SLURM_MEM_PER_", "SLURM_CLUSTER_NAME=", "SLURM_RESTART_COUNT=",
+        "LC_ALL=",        "LC_CTYPE=",           "LANG="};
     for (; env && *env; env++) {
         for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
             if (after_prefix(*env, prefixes[i]))

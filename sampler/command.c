@@ -98,6 +98,7 @@ static int parse_options(struct options *options, int argc, char **argv)
             return EXIT_USAGE;
     }
     options->command = argv + optind;
+    request_expand_home(&options->request, getenv("HOME"));
     if (options->request.mode == MODE_SUMMARY && *options->request.out)
         return cli_misuse("nomad run", "--summary leaves no directory, so it cannot go with --out");
     return optind < argc ? 0 : cli_misuse("nomad run", "no command to run");

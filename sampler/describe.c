@@ -7,7 +7,7 @@
 
 enum { MAX_NAMED_STEPS = 1000 };
 
-static void describe_node(struct follower *follower, const struct message *begin)
+static void describe_node(struct follower *follower, const struct message *begin, char *const env[])
 {
     struct record *record = follower->record;
     struct record_node *node = &record->node;
@@ -16,8 +16,10 @@ static void describe_node(struct follower *follower, const struct message *begin
     if (!(begin->job_memory_bytes > 0))
         return;
     node->memory_limit_bytes = begin->job_memory_bytes;
-    node->memory_chosen = !slurm_conf_is_standard_memory(follower->setup.slurm_conf,
-                                                         node->memory_limit_bytes, node->cpus);
+    /* A size for each node is no default for each CPU, even if it comes to the same. */
+    const double cpus = text_env(env, "SLURM_MEM_PER_NODE") ? UNKNOWN : node->cpus;
+    node->memory_chosen =
+        !slurm_conf_is_standard_memory(follower->setup.slurm_conf, node->memory_limit_bytes, cpus);
 }
 
 void describe_job(struct follower *follower, const struct message *begin, char *const env[])
@@ -27,7 +29,7 @@ void describe_job(struct follower *follower, const struct message *begin, char *
         text_set(&record->job.name, text_env(env, "SLURM_JOB_NAME"));
     else
         jobenv_read(record, env, follower->setup.job);
-    describe_node(follower, begin);
+    describe_node(follower, begin, env);
     for (enum section section = 0; section < SECTION_COUNT; section++)
         recorder_add_section(&follower->recorder, section);
 }

@@ -287,6 +287,14 @@ double follower_tick(struct follower *follower)
     return fmin(follower->next_look, follower->next_glance);
 }
 
+/* The Epilog is told no signal when srun itself cancels its job, as on Ctrl-C. */
+static bool srun_was_killed(const struct follower *follower)
+{
+    const struct record_list *steps = &follower->record->steps;
+    const struct record_step *first = steps->count > 0 ? steps->items[0] : NULL;
+    return same(follower->run.scope, SCOPE_SRUN) && first && first->signal > 0;
+}
+
 void follower_close(struct follower *follower, const struct message *stop, char *const env[])
 {
     struct record *record = follower->record;
@@ -299,7 +307,7 @@ void follower_close(struct follower *follower, const struct message *stop, char 
         record->slurm.exit_code = stop->exit_code;
         record->slurm.signal = stop->signal;
         record->slurm.ended = message_time(stop);
-        const bool signalled = stop->signal > 0;
+        const bool signalled = stop->signal > 0 || srun_was_killed(follower);
         describe_verdict(follower, signalled ? SQUEUE_AFTER_KILL : SQUEUE_AFTER_END, signalled,
                          clock_now() + stop->seconds_to_answer / 2);
         recorder_add_section(&follower->recorder, SECTION_JOB);

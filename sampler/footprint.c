@@ -50,6 +50,7 @@ static bool borrows_memory(const struct member *member)
 static bool classify(struct footprint *footprint, const struct tree *tree)
 {
     bool any = false;
+    footprint->most_shared = 0;
     for (size_t i = 0; i < tree->count; i++) {
         struct member *member = tree->members[i];
         const bool counts = has_started(member) && !borrows_memory(member);
@@ -59,6 +60,7 @@ static bool classify(struct footprint *footprint, const struct tree *tree)
         if (!counts)
             continue;
         any = true;
+        footprint->most_shared = fmax(footprint->most_shared, member->memory.shared);
         for (struct member *kin = member; kin->stat.forked && kin->parent; kin = kin->parent) {
             if (kin->parent->shares && kin != member)
                 break;

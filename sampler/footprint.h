@@ -8,6 +8,7 @@
 
 struct footprint {
     double needed, earlier_needed; /* at the last two looks */
+    double most_shared;            /* that one process maps now */
     double file_peak;              /* the most file pages that one process was seen to map */
     double high_water;             /* the highest mark that was seen */
     double huge_faults_at_start;

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "probes/cgroup.h"
+#include "probes/tmpfs.h"
 #include "sampler/footprint.h"
 #include "sampler/meter.h"
 #include "sampler/newcomers.h"
@@ -11,6 +12,9 @@
 
 /* The kernel updates a group's counts in batches, so below this the processes know better. */
 #define CGROUP_MIN_BYTES (4 * MIB)
+/* Less than this, this early, is a program that is still being loaded. */
+#define LOADING_BYTES (64 * KIB)
+#define LOADING_SECONDS 0.1
 
 struct meter_step {
     struct meter_step *next;
@@ -36,6 +40,7 @@ struct meter {
     double process_count;
     double needed, cache;
     double highest_since_row;
+    struct tmpfs_watch tmpfs;
 };
 
 struct meter *meter_create(struct record *record)
@@ -49,6 +54,7 @@ struct meter *meter_create(struct record *record)
                             .cache = UNKNOWN,
                             .highest_since_row = UNKNOWN};
     newcomers_init(&meter->newcomers);
+    tmpfs_watch_init(&meter->tmpfs);
     text_set(&record->node.memory_method, "it ended before the first sample");
     return meter;
 }
@@ -72,6 +78,7 @@ void meter_destroy(struct meter *meter)
     while (meter->steps)
         remove_step(meter, meter->steps);
     newcomers_clear(&meter->newcomers);
+    tmpfs_watch_clear(&meter->tmpfs);
     free(meter);
 }
 
@@ -219,7 +226,20 @@ static void read_step(struct meter_step *step, double now)
     /* What else its processes map is charged to another step, and counted there. */
     if (known(counted) && !step->from_cgroup && step->needed > CGROUP_MIN_BYTES)
         step->needed = CGROUP_MIN_BYTES;
+    if (step->needed < LOADING_BYTES && now - step->entry->started < LOADING_SECONDS)
+        step->needed = UNKNOWN;
     step->memory_peak_bytes = fmax(step->memory_peak_bytes, step->needed);
+}
+
+/* With no cgroup to say whose they are, any of the node's new tmpfs files may be the job's. */
+static void allow_for_tmpfs(struct meter *meter)
+{
+    double mapped = 0;
+    for (const struct meter_step *step = meter->steps; step; step = step->next)
+        mapped = fmax(mapped, step->footprint.most_shared);
+    const double unseen = fmax(0, tmpfs_watch_growth(&meter->tmpfs) - mapped);
+    struct record_node *node = &meter->record->node;
+    node->memory_ceiling_bytes = fmax(node->memory_ceiling_bytes, meter->needed + unseen);
 }
 
 static void add_up_memory(struct meter *meter)
@@ -241,6 +261,8 @@ static void add_up_memory(struct meter *meter)
                              : "processes");
     struct record_node *node = &meter->record->node;
     node->cache_peak_bytes = fmax(node->cache_peak_bytes, meter->cache);
+    if (!known(job_shared))
+        allow_for_tmpfs(meter);
 }
 
 static void add_up_use(struct meter *meter)

@@ -170,12 +170,21 @@ void step_task_forked(spank_t spank, const struct site *site)
     link_exchange(&step.link, site, &begin);
 }
 
+static int write_to_stderr(const char *text)
+{
+    /* The script's output may end in mid-line. */
+    struct stat file;
+    if (step.id == STEP_BATCH && fstat(STDERR_FILENO, &file) == 0 && file.st_size > 0)
+        files_write_all(STDERR_FILENO, "\n", 1);
+    return files_write_all(STDERR_FILENO, text, strlen(text));
+}
+
 /* The step's stderr is a user's file or a pipe to srun, and either may block. */
 static void tell_user(const struct site *site, const char *text)
 {
     struct child writer;
     if (child_fork(&writer, -1, STDERR_FILENO) == 0)
-        _exit(files_write_all(STDERR_FILENO, text, strlen(text)) == 0 ? 0 : 1);
+        _exit(write_to_stderr(text) == 0 ? 0 : 1);
     child_wait(&writer, clock_now() + SHARE_FOR_PRINTING * site->wait_seconds);
     child_release(&writer);
 }

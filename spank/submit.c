@@ -9,6 +9,7 @@
 #include "spank/submit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,6 +31,7 @@ static struct {
 
     struct request request;
     struct run run;
+    bool has_stderr;
     bool reports; /* the summary is this process's to print */
     bool claims;  /* it makes sure of the job directory */
     bool has_directory, directory_hangs;
@@ -51,6 +53,8 @@ void submit_start(void)
                      : strstr(program_invocation_short_name, "salloc") ? SALLOC
                                                                        : SBATCH;
     submit.pid = getpid();
+    /* If it is closed, one of Slurm's own sockets will take its number. */
+    submit.has_stderr = fcntl(STDERR_FILENO, F_GETFD) >= 0;
     const char *outer = getenv("SLURM_JOB_ID");
     snprintf(submit.outer_job, sizeof(submit.outer_job), "%s", outer ? outer : "");
     unsetenv(RUN_ENV_SRUN_REPORTS);
@@ -70,8 +74,10 @@ static bool read_request(const char *option, bool inside_job)
     const char *text = option ? option : variable && *variable ? variable : getenv(RUN_ENV_REQUEST);
     if (!text)
         return false;
-    if (request_parse(&submit.request, text, &err) == 0)
+    if (request_parse(&submit.request, text, &err) == 0) {
+        request_expand_home(&submit.request, getenv("HOME"));
         return true;
+    }
     slurm_error("NOMAD in the environment: %s; the options are " REQUEST_OPTIONS, err.text);
     /* Slurm ignores an optional plugin's refusal. A job that already runs must not fail over it. */
     if (!inside_job)
@@ -153,7 +159,7 @@ void submit_decide(spank_t spank, const struct site *site, const char *option)
         return;
     run_format(&submit.run, text);
     setenv(RUN_ENV_RUN, text, 1);
-    if (submit.program == SRUN && submit.reports)
+    if (submit.program == SRUN && submit.reports && submit.has_stderr)
         setenv(RUN_ENV_SRUN_REPORTS, "1", 1);
 }
 
@@ -211,7 +217,7 @@ static void print_summary(const struct site *site, double share, const char *sta
     child_spawn(&child, argv, -1, -1);
     child_wait(&child, clock_now() + seconds);
     /* After a hang at the start, the first node has said so already. */
-    if (child.succeeded ? child.output != NULL : !submit.directory_hangs)
+    if (submit.has_stderr && (child.succeeded ? child.output != NULL : !submit.directory_hangs))
         fputs(child.output ? child.output : "nomad: no summary: nomad-report failed\n", stderr);
     child_release(&child);
 }

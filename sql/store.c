@@ -69,7 +69,9 @@ static int check_file(const char *path, bool writing, struct errtext *err)
     if (eaccess(path, writing ? R_OK | W_OK : R_OK) == 0)
         return 0;
     if (errno == ENOENT)
-        return errtext_set(err, "there is no database at %s; \"nomad collect --once\" creates it",
+        return errtext_set(err,
+                           "there is no database at %s; --db names another, such as the site's, "
+                           "and \"nomad collect --once\" creates one",
                            path);
     return errtext_set(err, "cannot %s the database %s: %s", writing ? "write to" : "read", path,
                        strerror(errno));

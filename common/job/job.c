@@ -107,9 +107,9 @@ static void set_times(struct job *job)
         job->ended = fmax(job->ended, slurm->ended);
     }
     job->wall_seconds = job->ended >= job->started ? job->ended - job->started : UNKNOWN;
-    /* Slurm counts whole seconds and leaves out suspension, so it wins only when clearly less. */
-    if (slurm->used_seconds < job->wall_seconds - 60 && !same(job->about->scope, SCOPE_SRUN))
-        job->wall_seconds = slurm->used_seconds;
+    /* Slurm counts whole seconds, which could leave a short job with none. */
+    if (slurm->suspended_seconds > 0 && job->wall_seconds > 1)
+        job->wall_seconds = fmax(1, job->wall_seconds - slurm->suspended_seconds);
 }
 
 static void set_id(struct job *job, const char *component)

@@ -24,7 +24,7 @@ static const struct field job_fields[] = {
 static const struct field slurm_fields[] = {
     TEXT(slurm, state),       TEXT(slurm, partition),       TEXT(slurm, account),
     TEXT(slurm, not_asked),   FIGURE(slurm, submitted),     FIGURE(slurm, started),
-    FIGURE(slurm, ended),     FIGURE(slurm, limit_seconds), FIGURE(slurm, used_seconds),
+    FIGURE(slurm, ended),     FIGURE(slurm, limit_seconds), FIGURE(slurm, suspended_seconds),
     FIGURE(slurm, exit_code), FIGURE(slurm, signal),        {0},
 };
 
@@ -64,6 +64,7 @@ static const struct field allocation_fields[] = {
     FIGURE(allocation, tasks),
     FIGURE(allocation, cpus_per_task),
     FIGURE(allocation, memory_bytes),
+    FIGURE(allocation, memory_per_cpu_bytes),
     {0},
 };
 

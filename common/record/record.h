@@ -26,7 +26,7 @@ struct record_slurm {
     char *not_asked; /* why the rest is unknown */
     double submitted, started, ended;
     double limit_seconds; /* 0: unlimited */
-    double used_seconds;  /* leaves out time spent suspended */
+    double suspended_seconds;
     double exit_code, signal;
 };
 
@@ -57,6 +57,7 @@ struct record_allocation {
     char *cpus_per_node;         /* "4(x2),1" */
     double tasks, cpus_per_task; /* as requested */
     double memory_bytes;
+    double memory_per_cpu_bytes; /* where the request, or the site's default, has that form */
 };
 
 struct record_step {

@@ -58,6 +58,9 @@ static void read_allocation(struct record *record, char *const env[], const char
     set_list(&allocation->cpus_per_node, variable(env, "SLURM_JOB_CPUS_PER_NODE", component));
     allocation->tasks = positive(variable(env, "SLURM_NTASKS", component));
     allocation->cpus_per_task = positive(variable(env, "SLURM_CPUS_PER_TASK", component));
+    if (!variable(env, "SLURM_MEM_PER_NODE", component))
+        allocation->memory_per_cpu_bytes =
+            MIB * positive(variable(env, "SLURM_MEM_PER_CPU", component));
 }
 
 static void read_allocations(struct record *record, char *const env[])

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/child.h"
+#include "common/clock.h"
 #include "common/slurm/squeue.h"
 #include "common/slurm/values.h"
 #include "common/text.h"
@@ -12,7 +13,7 @@
 #define FORMAT                                                                                     \
     "JobID:|,State:|,Reason:|,RestartCnt:|,PreemptTime:|,SubmitTime:|,StartTime:|,"                \
     "TimeLimit:|,TimeUsed:|,NumTasks:|,cpus-per-task:|,tres-alloc:|,NodeList:|,Partition:|,"       \
-    "Account:|"
+    "Account:|,EndTime:|"
 enum {
     JOB_ID,
     STATE,
@@ -29,8 +30,12 @@ enum {
     NODES,
     PARTITION,
     ACCOUNT,
+    END_TIME,
     FIELD_COUNT
 };
+
+/* Less may be the rounding of Slurm's whole seconds, and the time that squeue took. */
+#define MIN_SUSPENSION 3.0
 
 static double count_in(const char *text)
 {
@@ -82,7 +87,10 @@ static void take_job(struct record *record, char *const row[], enum squeue_momen
         return;
     slurm->submitted = count_in(row[SUBMIT_TIME]);
     slurm->started = count_in(row[START_TIME]);
-    slurm->used_seconds = slurm_parse_duration(row[TIME_USED]);
+    /* A running job's end is in the future. The time used leaves out suspension. */
+    const double held = fmin(count_in(row[END_TIME]), floor(clock_now())) - slurm->started;
+    const double unused = held - slurm_parse_duration(row[TIME_USED]);
+    slurm->suspended_seconds = unused < MIN_SUSPENSION ? 0 : unused;
 }
 
 static void take_allocation(struct record *record, char *const row[])

@@ -58,10 +58,11 @@ static cJSON *describe(const struct job *job)
 {
     cJSON *document = document_create(job);
     if (job->covered_host_count < job->host_count)
-        document_note(document,
-                      "The other nodes' figures did not reach the job's directory. Once the "
-                      "collector has them, \"nomad job %s\" shows all.",
-                      job->id);
+        document_note(
+            document,
+            "The other nodes' figures did not reach the job's directory. They go to "
+            "the site's database, where \"nomad job %s\" shows them to those who may read it.",
+            job->id);
     return document;
 }
 

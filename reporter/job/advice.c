@@ -13,6 +13,7 @@ struct adviser {
     const struct shares *shares;
     cJSON *pieces;
     double nodes, tasks, cpus_per_task, memory_bytes, seconds; /* to ask for; 0 if unchanged */
+    double share_of_cpus;                                      /* that a node would keep */
 };
 
 /* Returns whether there was room for it. */
@@ -32,12 +33,17 @@ static bool advise(struct adviser *adviser, const char *id, const char *format, 
     return true;
 }
 
+static bool ran_out_of_memory(const struct job *job)
+{
+    return job->use.oom_kills > 0 || same(job->state, "OUT_OF_MEMORY");
+}
+
 static void advise_more_memory(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
     const struct shares *shares = adviser->shares;
     /* --mem holds for every node, so it follows the one that needs the most. */
-    if (job->use.oom_kills > 0 || same(job->state, "OUT_OF_MEMORY")) {
+    if (ran_out_of_memory(job)) {
         const double mean_limit = ratio(job->memory_requested_bytes, (double)job->node_count);
         if (advise(adviser, "out-of-memory",
                    "A process was killed for lack of memory, so what the job needs is not known. "
@@ -81,6 +87,29 @@ static void name_idle_nodes(const struct job *job, char *names, size_t size)
     }
 }
 
+/* Memory that comes with each CPU, as a default may, would shrink with them. */
+static void keep_enough_memory(struct adviser *adviser, double share_of_cpus)
+{
+    const struct shares *shares = adviser->shares;
+    const double needed = MEMORY_MARGIN * shares->most_needed_bytes;
+    adviser->share_of_cpus = share_of_cpus;
+    const bool falls_short =
+        known(shares->limit_per_cpu)
+            ? MEMORY_MARGIN * shares->most_needed_per_cpu > share_of_cpus * shares->limit_per_cpu
+            : !adviser->job->memory_chosen && needed > share_of_cpus * shares->largest_limit_bytes;
+    if (falls_short)
+        adviser->memory_bytes = fmax(adviser->memory_bytes, needed);
+}
+
+static bool runs_many_tasks(const struct job *job)
+{
+    for (size_t i = 0; i < job->step_count; i++) {
+        if (job->steps[i].total.tasks > 1)
+            return true;
+    }
+    return false;
+}
+
 static void advise_fewer_nodes(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
@@ -99,17 +128,14 @@ static void advise_fewer_nodes(struct adviser *adviser)
                 shares->idle_nodes, job->node_count, names))
         return;
     adviser->nodes = (double)working;
-    if (shares->tasks > (double)job->node_count)
-        adviser->tasks = floor(ratio(shares->tasks * (job->cpus - shares->idle_cpus), job->cpus));
-}
-
-/* A default amount of memory may come with each CPU, and would shrink with them. */
-static void keep_enough_memory(struct adviser *adviser, double share_of_cpus)
-{
-    const struct shares *shares = adviser->shares;
-    const double needed = MEMORY_MARGIN * shares->most_needed_bytes;
-    if (!adviser->job->memory_chosen && needed > share_of_cpus * shares->largest_limit_bytes)
-        adviser->memory_bytes = fmax(adviser->memory_bytes, needed);
+    if (!(shares->tasks > (double)job->node_count))
+        return;
+    const double kept = floor(ratio(shares->tasks * (job->cpus - shares->idle_cpus), job->cpus));
+    const double busy =
+        fmax((double)working, ceil(shares->busy_cores / shares->cpus_per_task - 0.1));
+    adviser->tasks = runs_many_tasks(job) ? kept : fmin(kept, busy);
+    if (adviser->tasks < kept)
+        keep_enough_memory(adviser, adviser->tasks / kept);
 }
 
 static void advise_one_core(struct adviser *adviser)
@@ -124,16 +150,7 @@ static void advise_one_core(struct adviser *adviser)
     adviser->nodes = adviser->job->host_count > 1;
     adviser->tasks = shares->tasks > 1;
     adviser->cpus_per_task = shares->cpus_per_task > 1;
-    keep_enough_memory(adviser, 1 / shares->judged_cores);
-}
-
-static bool runs_many_tasks(const struct job *job)
-{
-    for (size_t i = 0; i < job->step_count; i++) {
-        if (job->steps[i].total.tasks > 1)
-            return true;
-    }
-    return false;
+    keep_enough_memory(adviser, 1 / fmin(shares->judged_cores, fmax(1, shares->most_cpus)));
 }
 
 static void advise_on_waiting(struct adviser *adviser)
@@ -176,6 +193,21 @@ static void advise_fewer_cores(struct adviser *adviser)
     advise_on_waiting(adviser);
 }
 
+static void advise_less_memory(struct adviser *adviser)
+{
+    const struct shares *shares = adviser->shares;
+    const double peak = shares->fullest->use.memory_peak_bytes;
+    char doubt[96] = "";
+    if (units_tidy_memory(shares->most_needed_bytes) > units_tidy_memory(MEMORY_MARGIN * peak))
+        snprintf(doubt, sizeof(doubt), ", and perhaps up to %s,",
+                 units_bytes(shares->most_needed_bytes).text);
+    if (advise(adviser, "low-memory",
+               "It needed %s%s of the %s of memory that it asked for%s. Smaller jobs start sooner.",
+               units_bytes(peak).text, doubt, units_bytes(shares->fullest->memory_limit_bytes).text,
+               adviser->job->node_count > 1 ? " per node" : ""))
+        adviser->memory_bytes = MEMORY_MARGIN * shares->most_needed_bytes;
+}
+
 static void advise_less(struct adviser *adviser)
 {
     const struct job *job = adviser->job;
@@ -188,13 +220,8 @@ static void advise_less(struct adviser *adviser)
         advise_fewer_nodes(adviser);
     else if (worked && all_seen && shares->judged_cpu < GOOD_CPU_SHARE)
         advise_fewer_cores(adviser);
-    if (shares->memory_is_wasted && shares->fullest &&
-        advise(adviser, "low-memory",
-               "It needed %s of the %s of memory that it asked for%s. Smaller jobs start sooner.",
-               units_bytes(shares->fullest->use.memory_peak_bytes).text,
-               units_bytes(shares->fullest->memory_limit_bytes).text,
-               job->node_count > 1 ? " per node" : ""))
-        adviser->memory_bytes = MEMORY_MARGIN * shares->most_needed_bytes;
+    if (shares->memory_is_wasted && shares->fullest)
+        advise_less_memory(adviser);
     if (shares->time_is_wasted &&
         advise(adviser, "low-time",
                "It took %s of the %s that it asked for. Shorter jobs start sooner.",
@@ -210,8 +237,22 @@ static struct label whole_number(double count)
     return label;
 }
 
+/* sbatch refuses --mem beside --mem-per-cpu. And under --mem each step takes it all, so that steps
+ * which ran side by side would wait for each other. */
+static double memory_per_cpu(const struct adviser *adviser)
+{
+    const struct shares *shares = adviser->shares;
+    if (!(adviser->memory_bytes > 0) || !known(shares->limit_per_cpu))
+        return UNKNOWN;
+    const double needed = ran_out_of_memory(adviser->job)
+                              ? 2 * shares->limit_per_cpu
+                              : MEMORY_MARGIN * shares->most_needed_per_cpu;
+    return needed / adviser->share_of_cpus;
+}
+
 static void add_sbatch(cJSON *document, const struct adviser *adviser)
 {
+    const double per_cpu = memory_per_cpu(adviser);
     const struct {
         const char *name;
         double figure;
@@ -220,7 +261,8 @@ static void add_sbatch(cJSON *document, const struct adviser *adviser)
         {"nodes", adviser->nodes, whole_number},
         {"ntasks", adviser->tasks, whole_number},
         {"cpus-per-task", adviser->cpus_per_task, whole_number},
-        {"mem", adviser->memory_bytes, units_slurm_memory},
+        {"mem", known(per_cpu) ? 0 : adviser->memory_bytes, units_slurm_memory},
+        {"mem-per-cpu", per_cpu, units_slurm_memory},
         {"time", adviser->seconds, units_slurm_time},
     };
     char line[512] = "#SBATCH";
@@ -237,8 +279,10 @@ static void add_sbatch(cJSON *document, const struct adviser *adviser)
 
 void advice_add(cJSON *document, const struct job *job, const struct shares *shares)
 {
-    struct adviser adviser = {
-        .job = job, .shares = shares, .pieces = cJSON_AddArrayToObject(document, "advice")};
+    struct adviser adviser = {.job = job,
+                              .shares = shares,
+                              .share_of_cpus = 1,
+                              .pieces = cJSON_AddArrayToObject(document, "advice")};
     if (shares->under_slurm && !shares->too_short) {
         advise_more_memory(&adviser);
         advise_more_time(&adviser);

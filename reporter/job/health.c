@@ -51,7 +51,7 @@ static void score_use(struct score *score, const struct job *job, const struct s
 {
     const double cpu = shortfall(shares->judged_cpu, GOOD_CPU_SHARE, CPU_POINTS);
     if (cpu > 0)
-        deduct(score, "idle-cpu", cpu, "its %s busy only %s of the time",
+        deduct(score, "idle-cpu", cpu, "its %s busy %s of the time",
                round(shares->judged_cores) == 1 ? "core was" : "cores were",
                units_percent(shares->judged_cpu).text);
     const double memory = shortfall(shares->memory, GOOD_MEMORY_SHARE, MEMORY_POINTS);
@@ -78,6 +78,8 @@ void health_add(cJSON *document, const struct job *job, const struct shares *sha
         deduct(&score, "no-request", 0, "it asked for no resources, so only its outcome counts");
     else if (shares->too_short)
         deduct(&score, "too-short", 0, "it is too short to judge, so only its outcome counts");
+    else if (shares->whole && shares->idle_nodes == job->node_count)
+        deduct(&score, "idle-cpu", CPU_POINTS, "no step ran on its nodes");
     else if (!known(shares->judged_cpu))
         deduct(&score, "no-figures", 0, "its use was not measured, so only its outcome counts");
     else

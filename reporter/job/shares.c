@@ -31,6 +31,7 @@ static void share_cpu(struct shares *shares, const struct job *job)
     double cpus = 0, cores = 0;
     for (size_t i = 0; i < job->node_count; i++) {
         const struct job_node *node = &job->nodes[i];
+        shares->most_cpus = fmax(shares->most_cpus, node->cpus);
         if (known(node->cpus + node->cores)) {
             cpus += node->cpus;
             cores += node->cores;
@@ -61,6 +62,27 @@ static void share_cpu(struct shares *shares, const struct job *job)
     shares->judged_cpu = ratio(shares->busy_cores, judged);
 }
 
+static double at_worst(const struct job_use *use)
+{
+    return fmax(use->memory_peak_bytes, use->memory_ceiling_bytes);
+}
+
+/* Memory that comes with each CPU also limits each step, by the step's own CPUs. */
+static double most_needed_per_cpu(const struct job *job)
+{
+    double most = UNKNOWN;
+    for (size_t i = 0; i < job->node_count; i++)
+        most = fmax(most, ratio(at_worst(&job->nodes[i].use), job->nodes[i].cpus));
+    for (size_t i = 0; i < job->record_count; i++) {
+        const struct record_list *steps = &job->records[i]->steps;
+        for (size_t s = 0; s < steps->count; s++) {
+            const struct record_step *step = steps->items[s];
+            most = fmax(most, ratio(step->memory_peak_bytes, step->cpus));
+        }
+    }
+    return most;
+}
+
 static void share_memory(struct shares *shares, const struct job *job)
 {
     bool all_known = true;
@@ -75,15 +97,18 @@ static void share_memory(struct shares *shares, const struct job *job)
             shares->fullest_memory = share;
         }
         shares->largest_limit_bytes = fmax(shares->largest_limit_bytes, node->memory_limit_bytes);
-        shares->most_needed_bytes =
-            fmax(shares->most_needed_bytes,
-                 fmax(node->use.memory_peak_bytes, node->use.memory_ceiling_bytes));
+        shares->most_needed_bytes = fmax(shares->most_needed_bytes, at_worst(&node->use));
     }
+    shares->limit_per_cpu =
+        job->allocation_count == 1 ? job->allocations->memory_per_cpu_bytes : UNKNOWN;
+    shares->most_needed_per_cpu = most_needed_per_cpu(job);
     const double limit = shares->fullest ? shares->fullest->memory_limit_bytes : UNKNOWN;
     shares->memory_is_wasted = all_known && job->memory_chosen && !(job->use.oom_kills > 0) &&
                                shares->most_needed_bytes < GOOD_MEMORY_SHARE * limit &&
                                limit - shares->most_needed_bytes >= MIN_WASTED_BYTES &&
                                units_tidy_memory(MEMORY_MARGIN * shares->most_needed_bytes) < limit;
+    if (units_tidy_memory(MEMORY_MARGIN * shares->most_needed_per_cpu) >= shares->limit_per_cpu)
+        shares->memory_is_wasted = false;
 }
 
 struct shares shares_of(const struct job *job)

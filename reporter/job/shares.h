@@ -25,6 +25,7 @@ struct shares {
     double judged_cpu;
     double tasks, cpus_per_task; /* as requested; UNKNOWN for a heterogeneous job */
     double threads_per_core;
+    double most_cpus; /* on any node */
     size_t idle_nodes;
     double idle_cpus;
 
@@ -33,6 +34,8 @@ struct shares {
     double fullest_memory;
     double most_needed_bytes; /* by any node, at worst */
     double largest_limit_bytes;
+    double limit_per_cpu;       /* UNKNOWN unless memory comes with each CPU */
+    double most_needed_per_cpu; /* by any node or step */
     bool memory_is_wasted;
 
     double time;

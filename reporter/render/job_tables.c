@@ -139,8 +139,9 @@ static void print_table(const struct page *page, const cJSON *document,
     fputc('\n', page->out);
     grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
     if (shown < count)
-        page_paragraph(page, "  ", "and %zu more; \"nomad job --all %s\" lists every %s",
-                       count - shown, handle_of(document), kind->noun);
+        page_paragraph(page, "  ", "and %zu more; \"nomad job --all %s\" lists every %s%s",
+                       count - shown, handle_of(document), kind->noun,
+                       json_get_text(document, "directory") ? "" : " from the database");
     grid_destroy(grid);
     free(rows);
 }

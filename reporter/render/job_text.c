@@ -248,6 +248,13 @@ static void print_health(const struct page *page, const cJSON *document)
     }
 }
 
+static bool has_inner_steps(const cJSON *document)
+{
+    const char *scope = json_get_text(json_get(document, "job"), "scope");
+    const int steps = cJSON_GetArraySize(json_get(document, "steps"));
+    return same(scope, SCOPE_BATCH) ? steps > 1 : same(scope, SCOPE_SALLOC) && steps > 0;
+}
+
 static void print_advice(const struct page *page, const cJSON *document)
 {
     const cJSON *piece = first_of(document, "advice");
@@ -257,8 +264,12 @@ static void print_advice(const struct page *page, const cJSON *document)
         page_paragraph(page, "  - ", "%s", text_or(piece, "text", ""));
     /* Each line must be one that can be pasted into a script. */
     const char *options = after_prefix(text_or(document, "sbatch", ""), "#SBATCH ");
-    if (options)
-        page_lines(page, "  Next time: #SBATCH ", "#SBATCH ", options);
+    if (!options)
+        return;
+    page_lines(page, "  Next time: #SBATCH ", "#SBATCH ", options);
+    if (!after_prefix(options, "--time=") && has_inner_steps(document))
+        page_paragraph(page, "  ",
+                       "Where its srun lines name sizes of their own, change those too.");
 }
 
 static void print_provenance(const struct page *page, const cJSON *document)

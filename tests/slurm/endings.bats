@@ -71,6 +71,15 @@ stay=(sh -c 'touch "started-$SLURMD_NODENAME"; exec sleep 1000')
     stored_holds '.job.state == "CANCELLED"'
 }
 
+@test "an interrupted srun is stored as cancelled" {
+    as_user sh -c 'echo $$ >pid; exec srun --nomad --quit-on-interrupt "$@"' sh "${stay[@]}" 2>err &
+    await running n1
+    kill -INT "$(<pid)"
+    wait $! || true
+    await_last_job
+    stored_holds '.job.state == "CANCELLED"'
+}
+
 starts_again() {
     scontrol update job="$job" starttime=now 2>/dev/null
     [[ -e second ]]

@@ -174,3 +174,22 @@ teardown() {
     [[ ${stderr//$'\n'/} != *[^[:print:]]* ]]
     summary_holds '.job.name == "\u001b[2J\"é\n$(x)"'
 }
+
+@test "with stderr closed, srun ends as it would alone" {
+    plugin_arguments default=summary
+    as_user sh -c 'exec srun true 2>&-'
+    as_user sh -c 'exec srun --nomad=out=saved -N2 true 2>&-'
+    holds saved/summary.json '.job.state == "COMPLETED"'
+}
+
+@test "the summary starts a line of its own after a script's unfinished one" {
+    batch --nomad --error=out --wrap 'printf result'
+    [[ $(<out) == $'result\nnomad: job '* ]]
+}
+
+@test "a ~ in out= is the home directory" {
+    as_user env HOME="$PWD/home" srun --nomad='out=~/a' true
+    HOME=$PWD/home batch --nomad='out=~/b' --wrap true
+    as_user env HOME="$PWD/home" nomad run --out='~/c' -- true
+    [[ -f home/a/summary.json && -f home/b/summary.json && -f home/c/summary.json ]]
+}

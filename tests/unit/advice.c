@@ -89,6 +89,8 @@ static void the_tasks_of_idle_nodes_go_with_them(void **state)
     sketch.cpus_per_task = 1;
     assert_advice("idle-node", "#SBATCH --nodes=1 --ntasks=4");
     assert_contains(first_text(), "9 of its 10 nodes (n2, n3, n4, ...)");
+    sketch.busy_cores = 0.1;
+    assert_advice("idle-node", "#SBATCH --nodes=1 --ntasks=1");
 }
 
 static void serial_code_should_ask_for_one_core(void **state)
@@ -141,6 +143,34 @@ static void fewer_cores_do_not_take_needed_default_memory_with_them(void **state
     assert_advice("low-cpu", "#SBATCH --cpus-per-task=2 --mem=8G");
     sketch.memory_bytes = GIB;
     assert_advice("low-cpu", "#SBATCH --cpus-per-task=2");
+}
+
+static void memory_that_comes_with_each_cpu_is_advised_that_way(void **state)
+{
+    (void)state;
+    sketch.memory_is_per_cpu = true;
+    sketch.memory_bytes = 2 * GIB;
+    assert_advice("low-memory", "#SBATCH --mem-per-cpu=650M");
+    sketch.busy_cores = 1;
+    assert_advice("serial-code low-memory", "#SBATCH --cpus-per-task=1 --mem-per-cpu=2500M");
+    sketch.memory_bytes = 6 * GIB;
+    assert_advice("serial-code", "#SBATCH --cpus-per-task=1 --mem-per-cpu=8G");
+    sketch.oom_kills = 1;
+    sketch.signal = 9;
+    assert_advice("out-of-memory", "#SBATCH --mem-per-cpu=4G");
+}
+
+static void memory_for_each_cpu_must_fit_the_hungriest_step(void **state)
+{
+    (void)state;
+    const cJSON *document = report_of(record_of(
+        "{'job':{'id':'1','scope':'batch'}}\n"
+        "{'allocation':{'id':'1','nodes':'n1','tasks':4,'memory_per_cpu_bytes':2147483648}}\n"
+        "{'node':{'name':'n1','started':0,'ended':60,'cpus':4,'cpu_seconds':240,"
+        "'memory_chosen':1,'memory_limit_bytes':8589934592,'memory_peak_bytes':1073741824}}\n"
+        "{'step':{'id':'batch','started':0,'ended':60,'exit_code':0}}\n"
+        "{'step':{'id':'0','started':0,'ended':60,'cpus':1,'memory_peak_bytes':1073741824}}\n"));
+    assert_text(text_at(document, "sbatch"), "#SBATCH --mem-per-cpu=1300M");
 }
 
 static void spare_memory_counts_only_if_it_was_chosen_and_is_much(void **state)
@@ -307,6 +337,8 @@ int main(void)
         sketch_test(spare_cores_can_be_given_up),
         sketch_test(the_only_core_cannot_be_given_up),
         sketch_test(fewer_cores_do_not_take_needed_default_memory_with_them),
+        sketch_test(memory_that_comes_with_each_cpu_is_advised_that_way),
+        sketch_test(memory_for_each_cpu_must_fit_the_hungriest_step),
         sketch_test(spare_memory_counts_only_if_it_was_chosen_and_is_much),
         sketch_test(spare_time_counts_only_for_a_long_job),
         sketch_test(what_rounds_up_to_the_old_request_is_not_advised),

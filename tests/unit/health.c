@@ -1,6 +1,7 @@
 #include "tests/unit/support/sketch.h"
 
 #include "common/run.h"
+#include "common/text.h"
 
 #define assert_health(score, ids)                                                                  \
     do {                                                                                           \
@@ -50,8 +51,7 @@ static void waste_costs_in_proportion(void **state)
     assert_health(1, "sound");
     sketch.busy_cores = 1.6;
     assert_health(0.75, "idle-cpu");
-    assert_text(text_at(report(), "health.reasons.0.text"),
-                "its cores were busy only 40% of the time");
+    assert_text(text_at(report(), "health.reasons.0.text"), "its cores were busy 40% of the time");
     sketch.busy_cores = sketch.memory_bytes = 0;
     sketch.limit_seconds = 100 * 3600;
     assert_health(0.3, "idle-cpu unused-memory unused-time");
@@ -108,9 +108,24 @@ static void every_point_has_a_stated_reason(void **state)
     }
 }
 
+static void an_allocation_that_ran_no_step_was_idle(void **state)
+{
+    (void)state;
+    struct record *record = record_create();
+    text_set(&record->job.id, "1");
+    text_set(&record->job.scope, SCOPE_SALLOC);
+    struct record_allocation *allocation = record_item(record, SECTION_ALLOCATION, "1");
+    text_set(&allocation->nodes, "n1");
+    record->node.launches_known = 1;
+    record->slurm.started = record->slurm.exit_code = 0;
+    record->slurm.ended = 60;
+    assert_figure(figure_at(report_of(record), "health.score"), 0.5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        sketch_test(an_allocation_that_ran_no_step_was_idle),
         sketch_test(a_sound_job_has_all_its_points),
         sketch_test(a_bad_end_costs_points_but_a_cancellation_does_not),
         sketch_test(running_out_of_memory_is_counted_once),

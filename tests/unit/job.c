@@ -187,10 +187,10 @@ static void an_allocation_is_held_from_slurms_start_to_its_end(void **state)
 static void time_spent_suspended_is_left_out(void **state)
 {
     (void)state;
-    add(record_of(BATCH N1 "{'slurm':{'used_seconds':99}}\n", true));
+    add(record_of(BATCH N1 "{'slurm':{'suspended_seconds':0}}\n", true));
     gather(NULL);
     assert_figure(job->wall_seconds, 100);
-    set.items[0]->slurm.used_seconds = 30;
+    set.items[0]->slurm.suspended_seconds = 70;
     gather(NULL);
     assert_figure(job->wall_seconds, 30);
 }

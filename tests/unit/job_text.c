@@ -66,7 +66,7 @@ static void a_wasteful_job_reads_like_this(void **state)
                 "  Memory  #...........  1.0 GiB of 16 GiB                  ..:-==+**#\n"
                 "  Time    #...........  1h of 12h\n"
                 "  I/O     read 2.0 MiB, wrote 2.0 MiB\n"
-                "  Health  62/100  -20: its cores were busy only 48% of the time\n"
+                "  Health  62/100  -20: its cores were busy 48% of the time\n"
                 "                  -14: it needed 6% of the memory that it asked for\n"
                 "                  -4: it needed 8% of its time limit\n"
                 "\n"
@@ -84,6 +84,7 @@ static void a_wasteful_job_reads_like_this(void **state)
                 "    Smaller jobs start sooner.\n"
                 "  - It took 1h of the 12h that it asked for. Shorter jobs start sooner.\n"
                 "  Next time: #SBATCH --nodes=1 --mem=1300M --time=1:30:00\n"
+                "  Where its srun lines name sizes of their own, change those too.\n"
                 "\n"
                 "  Covers 2 of 2 nodes. Memory source: cgroup v2. Measuring cost 0.25s of CPU.\n");
 }
@@ -185,8 +186,10 @@ static void a_huge_job_stays_short(void **state)
     const cJSON *document = report();
     const char *text = render(document, false, JOB_TEXT_ROWS);
     assert_in_range(check_lines(text, false), 25, 35);
-    assert_contains(text, "and 248 more; \"nomad job --all 42\" lists every node\n");
-    assert_contains(text, "and 493 more; \"nomad job --all 42\" lists every step\n");
+    assert_contains(text,
+                    "and 248 more; \"nomad job --all 42\" lists every node from the database\n");
+    assert_contains(text,
+                    "and 493 more; \"nomad job --all 42\" lists every step from the database\n");
     assert_in_range(check_lines(render(document, false, SIZE_MAX), false), 757, 775);
 }
 

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#define ROW_END "|1000|1010|1:00:00|2:05|4|2|cpu=8,mem=2048M,node=2|n[1-2]|main|physics|\n"
+#define ROW_END "|1000|1010|1:00:00|2:05|4|2|cpu=8,mem=2048M,node=2|n[1-2]|main|physics|1200|\n"
 #define RUNNING_ROW "42|RUNNING|None|0|N/A" ROW_END
 
 static struct record *job_42(void)
@@ -33,7 +33,7 @@ static void a_running_job_gives_its_limit_and_request(void **state)
     assert_figure(record->slurm.submitted, 1000);
     assert_figure(record->slurm.started, 1010);
     assert_figure(record->slurm.limit_seconds, 3600);
-    assert_figure(record->slurm.used_seconds, 125);
+    assert_figure(record->slurm.suspended_seconds, 65);
     const struct record_allocation *allocation = record->allocations.items[0];
     assert_text(allocation->nodes, "n[1-2]");
     assert_figure(allocation->tasks, 4);
@@ -80,11 +80,12 @@ static void a_completing_job_keeps_all_its_nodes(void **state)
 {
     (void)state;
     struct record *record =
-        after("42|COMPLETING|None|0|N/A|1|2|UNLIMITED|0:01|1|1|cpu=1|n2|main|(null)|\n",
+        after("42|COMPLETING|None|0|N/A|1|2|UNLIMITED|0:01|1|1|cpu=1|n2|main|(null)|4|\n",
               SQUEUE_AFTER_END);
     assert_text(((struct record_allocation *)record->allocations.items[0])->nodes, "n[1-9]");
     assert_figure(record->slurm.limit_seconds, 0);
     assert_null(record->slurm.account);
+    assert_figure(record->slurm.suspended_seconds, 0);
     record_destroy(record);
 }
 

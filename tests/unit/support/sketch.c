@@ -140,6 +140,8 @@ static void describe_job(struct record *record)
     allocation->tasks = sketch.tasks;
     allocation->cpus_per_task = sketch.cpus_per_task;
     allocation->memory_bytes = sketch.memory_limit_bytes * (double)sketch.nodes;
+    if (sketch.memory_is_per_cpu)
+        allocation->memory_per_cpu_bytes = sketch.memory_limit_bytes / sketch.cpus;
 }
 
 static struct record *record_of_node(size_t index)

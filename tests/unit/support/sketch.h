@@ -20,7 +20,7 @@ struct sketch {
     double step_tasks;
     double cpus, cores, busy_cores;
     double memory_bytes, memory_limit_bytes;
-    bool memory_chosen;
+    bool memory_chosen, memory_is_per_cpu;
     double io_bytes;
 };
 
