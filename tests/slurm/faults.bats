@@ -168,7 +168,7 @@ survives_signal() {
     jobs_stand 'nomad: *'
     [[ -z $(ls -A) ]]
     run -0 as_user srun --nomad true
-    [[ $(xargs <<<"$output") == *completed*'Nothing was saved: cannot create'*'Permission denied'* ]]
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *completed*'Nothing was saved: cannot create'*'Permission denied'* ]]
 }
 
 mount_hanging() {
@@ -224,7 +224,7 @@ mount_hanging() {
     needs_root
     batch --nomad="out=$site/taken" -N2 --wrap "srun ${task[*]@Q}"
     batch_stands 'nomad: *'
-    [[ ! -e $site/taken && $(xargs <err) == *'Nothing was saved'*'Permission denied'* ]]
+    [[ ! -e $site/taken && $(tr -s ' \n' ' ' <err) == *'Nothing was saved'*'Permission denied'* ]]
 }
 
 @test "a record that no Epilog handed over is stored, and a damaged one set aside" {
