@@ -46,7 +46,7 @@ compare() {
     return $status
 }
 
-# A workload cannot count its own exit, which takes 10 ms under emulation.
+# A workload cannot count its own exit, which takes up to 10 ms under emulation.
 cpu_is_right() {
     compare .cpu.seconds cpu_seconds 0.02 "${NOMAD_GUEST_CGROUP:+0.02}"
 }
