@@ -7,22 +7,7 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=../lib/cluster.bash
 source "$BATS_TEST_DIRNAME/../lib/cluster.bash"
 
-setup_file() {
-    cluster_start
-}
-
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-    interval=
-}
-
-teardown() {
-    check_unharmed
-}
+interval=
 
 # Run a workload under each launcher, which gets LAUNCHER/summary.json and LAUNCHER.truth.
 measure() {

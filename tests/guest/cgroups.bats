@@ -11,14 +11,6 @@ setup_file() {
     cluster_start
 }
 
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-}
-
 no_cgroup_left() {
     [[ -z $(find /sys/fs/cgroup -type d \( -name 'job_*' -o -name '*nomad*' \) 2>/dev/null) ]]
 }

@@ -122,6 +122,23 @@ check_unharmed() {
     [[ -z $(ls -A "$NOMAD_SPOOL/run" 2>/dev/null) ]]
 }
 
+# The hooks of bats. A file that needs more defines its own after sourcing this one.
+setup_file() {
+    cluster_start
+}
+
+teardown_file() {
+    cluster_stop
+}
+
+setup() {
+    enter_new_directory
+}
+
+teardown() {
+    check_unharmed
+}
+
 # holds FILE CONDITION [JQ-OPTION...]: fail, showing the file, unless jq finds the condition true.
 holds() {
     jq --exit-status "${@:3}" "$2" "$1" >/dev/null || {

@@ -10,18 +10,6 @@ setup_file() {
     CLUSTER_NODE='CPUs=16 RealMemory=16000' cluster_start
 }
 
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-}
-
-teardown() {
-    check_unharmed
-}
-
 # They share their ten seconds.
 @test "memory advice keeps the request's form, and leaves room for files in /dev/shm" {
     local shm=/dev/shm/${site##*/}

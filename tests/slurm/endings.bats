@@ -6,22 +6,6 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=../lib/cluster.bash
 source "$BATS_TEST_DIRNAME/../lib/cluster.bash"
 
-setup_file() {
-    cluster_start
-}
-
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-}
-
-teardown() {
-    check_unharmed
-}
-
 running() {
     local node
     for node; do [[ -e started-$node ]] || return; done

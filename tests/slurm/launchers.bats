@@ -6,22 +6,6 @@ bats_require_minimum_version 1.5.0
 # shellcheck source=../lib/cluster.bash
 source "$BATS_TEST_DIRNAME/../lib/cluster.bash"
 
-setup_file() {
-    cluster_start
-}
-
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-}
-
-teardown() {
-    check_unharmed
-}
-
 @test "srun on two nodes ends with one summary and leaves the user a directory" {
     run -0 --separate-stderr as_user srun --nomad -N2 -c2 --mem=1G -t 60 -J relax \
         sh -c 'workload burn 0.2; echo done'

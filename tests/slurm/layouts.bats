@@ -13,18 +13,6 @@ setup_file() {
     cluster_start
 }
 
-teardown_file() {
-    cluster_stop
-}
-
-setup() {
-    enter_new_directory
-}
-
-teardown() {
-    check_unharmed
-}
-
 @test "a serial job is judged by one core, on two threads or on a whole node" {
     as_user srun --nomad=out=threads -w n1 -n1 workload burn 0.3
     as_user srun --nomad=out=exclusive -w n1 --exclusive -n1 workload burn 0.3
