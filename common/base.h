@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -52,6 +53,12 @@ static inline const char *after_prefix(const char *text, const char *prefix)
 {
     const size_t length = strlen(prefix);
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+/* Returns the list with room for one more, or NULL. It doubles whenever count is a power of 2. */
+static inline void *with_room(void *list, size_t count, size_t size)
+{
+    return count & (count - 1) ? list : reallocarray(list, count ? count * 2 : 1, size);
 }
 
 #endif

@@ -63,11 +63,3 @@ char *json_format(const cJSON *document)
     free(body);
     return text;
 }
-
-int json_print(const cJSON *document)
-{
-    char *text = json_format(document);
-    const int result = text && fputs(text, stdout) >= 0 ? 0 : -1;
-    free(text);
-    return result;
-}

@@ -18,7 +18,5 @@ const char *json_get_text(const cJSON *object, const char *key); /* or NULL */
 
 /* The document, indented and with a final newline, for the caller to free. */
 char *json_format(const cJSON *document);
-/* Print json_format() to stdout. Returns 0 or -1. */
-int json_print(const cJSON *document);
 
 #endif

@@ -158,8 +158,7 @@ double cgroup_oom_kills(const struct cgroup *cgroup)
                    : UNKNOWN;
     /* Version 1 counts a kill only in the group that held the process. */
     double kills = read_keyed(NULL, cgroup->memory, "memory.oom_control", "oom_kill");
-    int fd = source_open(O_RDONLY | O_DIRECTORY, "%s", cgroup->memory);
-    DIR *listing = fd < 0 ? NULL : files_list_at(fd, ".");
+    DIR *listing = source_list("%s", cgroup->memory);
     for (const char *name; (name = files_next(listing));) {
         char file[NAME_MAX + 32];
         snprintf(file, sizeof(file), "%s/memory.oom_control", name);
@@ -168,7 +167,6 @@ double cgroup_oom_kills(const struct cgroup *cgroup)
     }
     if (listing)
         closedir(listing);
-    files_close(&fd);
     return kills;
 }
 

@@ -39,6 +39,18 @@ int source_open(int flags, const char *format, ...)
     return fd;
 }
 
+DIR *source_list(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    int fd = open_formatted(O_RDONLY | O_DIRECTORY, format, args);
+    va_end(args);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing)
+        files_close(&fd);
+    return listing;
+}
+
 static bool may_keep(int fd)
 {
     static struct rlimit limit;

@@ -6,7 +6,6 @@
 #include "sampler/client.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -78,8 +77,7 @@ static double subtract_io(struct process_io *io, pid_t pid, const char *thread)
 static struct process_io reaped_io(pid_t pid)
 {
     struct process_io threads = {0}, io = PROCESS_IO_UNKNOWN;
-    int fd = source_open(O_RDONLY | O_DIRECTORY, "/proc/%d/task", pid);
-    DIR *listing = fd < 0 ? NULL : files_list_at(fd, ".");
+    DIR *listing = source_list("/proc/%d/task", pid);
     double read_since = 0;
     for (const char *name; (name = files_next(listing));) {
         const double length = subtract_io(&threads, pid, name);
@@ -94,7 +92,6 @@ static struct process_io reaped_io(pid_t pid)
     process_close(&files);
     if (listing)
         closedir(listing);
-    files_close(&fd);
     return io;
 }
 

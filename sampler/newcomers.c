@@ -4,7 +4,6 @@
 #include "probes/source.h"
 #include "sampler/newcomers.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 static bool anyone_forked(struct newcomers *newcomers)
@@ -19,12 +18,6 @@ static bool anyone_forked(struct newcomers *newcomers)
     newcomers->last_pid = last_pid;
     newcomers->forked_before = forked;
     return look;
-}
-
-/* Returns the list with room for one more, or NULL. */
-static void *with_room(void *list, size_t count, size_t size)
-{
-    return count & (count - 1) ? list : reallocarray(list, count ? count * 2 : 1, size);
 }
 
 static void add_found(struct newcomers *newcomers, pid_t pid)
@@ -67,9 +60,7 @@ static void list_processes(struct newcomers *newcomers, bool report)
 
 void newcomers_init(struct newcomers *newcomers)
 {
-    int fd = source_open(O_RDONLY | O_DIRECTORY, "/proc");
-    *newcomers = (struct newcomers){.proc = fd < 0 ? NULL : files_list_at(fd, "."), .load_fd = -1};
-    files_close(&fd);
+    *newcomers = (struct newcomers){.proc = source_list("/proc"), .load_fd = -1};
     if (newcomers->proc)
         list_processes(newcomers, false);
 }

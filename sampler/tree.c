@@ -60,9 +60,7 @@ static void link_to_parent(const struct tree *tree, struct member *member)
 
 static bool make_room(struct member ***list, size_t count)
 {
-    if (count & (count - 1))
-        return true;
-    struct member **grown = reallocarray(*list, count ? count * 2 : 1, sizeof(struct member *));
+    struct member **grown = with_room(*list, count, sizeof(struct member *));
     if (grown)
         *list = grown;
     return grown != NULL;

@@ -29,12 +29,10 @@ static struct job_node *add_node(struct job *job, const char *name,
     const size_t count = job->node_count;
     if (count == HOSTLIST_MAX_HOSTS)
         return NULL;
-    if ((count & (count - 1)) == 0) {
-        struct job_node *grown = reallocarray(job->nodes, count ? count * 2 : 1, sizeof(*grown));
-        if (!grown)
-            return NULL;
-        job->nodes = grown;
-    }
+    struct job_node *grown = with_room(job->nodes, count, sizeof(*grown));
+    if (!grown)
+        return NULL;
+    job->nodes = grown;
     job->nodes[count] = (struct job_node){.name = strdup(name),
                                           .allocation = allocation,
                                           .cpus = cpus,

@@ -41,12 +41,6 @@ static const char *variable(char *const env[], const char *name, int component)
     return value ? value : text_env(env, full);
 }
 
-static double positive(const char *text)
-{
-    const double number = text_to_number(text);
-    return number > 0 && number < 1e12 ? number : UNKNOWN;
-}
-
 static void read_allocation(struct record *record, char *const env[], const char *id, int component)
 {
     struct record_allocation *allocation = record_item(record, SECTION_ALLOCATION, id);
@@ -56,11 +50,11 @@ static void read_allocation(struct record *record, char *const env[], const char
     /* In its own environment a stand-alone srun has only the older name. */
     set_list(&allocation->nodes, nodes ? nodes : variable(env, "SLURM_NODELIST", component));
     set_list(&allocation->cpus_per_node, variable(env, "SLURM_JOB_CPUS_PER_NODE", component));
-    allocation->tasks = positive(variable(env, "SLURM_NTASKS", component));
-    allocation->cpus_per_task = positive(variable(env, "SLURM_CPUS_PER_TASK", component));
+    allocation->tasks = slurm_parse_count(variable(env, "SLURM_NTASKS", component));
+    allocation->cpus_per_task = slurm_parse_count(variable(env, "SLURM_CPUS_PER_TASK", component));
     if (!variable(env, "SLURM_MEM_PER_NODE", component))
         allocation->memory_per_cpu_bytes =
-            MIB * positive(variable(env, "SLURM_MEM_PER_CPU", component));
+            MIB * slurm_parse_count(variable(env, "SLURM_MEM_PER_CPU", component));
 }
 
 static void read_allocations(struct record *record, char *const env[])
@@ -97,10 +91,11 @@ int jobenv_read(struct record *record, char *const env[], const char *id)
         text_set(&job->array_id, array_id);
         text_set(&job->array_task, array_task);
     }
-    job->restarts = known_or(positive(text_env(env, "SLURM_RESTART_COUNT")), 0);
+    job->restarts = known_or(slurm_parse_count(text_env(env, "SLURM_RESTART_COUNT")), 0);
     /* Slurm sets these from 23.02. */
-    record->slurm.started = positive(text_env(env, "SLURM_JOB_START_TIME"));
-    const double limit = positive(text_env(env, "SLURM_JOB_END_TIME")) - record->slurm.started;
+    record->slurm.started = slurm_parse_count(text_env(env, "SLURM_JOB_START_TIME"));
+    const double limit =
+        slurm_parse_count(text_env(env, "SLURM_JOB_END_TIME")) - record->slurm.started;
     if (limit > 0)
         record->slurm.limit_seconds = limit < SLURM_FOREVER ? limit : 0;
     read_allocations(record, env);

@@ -37,12 +37,6 @@ enum {
 /* Less may be the rounding of Slurm's whole seconds, and the time that squeue took. */
 #define MIN_SUSPENSION 3.0
 
-static double count_in(const char *text)
-{
-    const double number = text_to_number(text);
-    return number > 0 && number < 1e12 ? number : UNKNOWN;
-}
-
 static const char *decided_state(char *const row[], const struct record_job *job,
                                  enum squeue_moment moment)
 {
@@ -55,7 +49,7 @@ static const char *decided_state(char *const row[], const struct record_job *job
                    {"NodeDown", "NODE_FAIL"},
                    {"OutOfMemory", "OUT_OF_MEMORY"},
                    {"DeadLine", "DEADLINE"}};
-    if (count_in(row[RESTARTS]) > known_or(job->restarts, 0))
+    if (slurm_parse_count(row[RESTARTS]) > known_or(job->restarts, 0))
         return "REQUEUED";
     for (size_t i = 0; i < ARRAY_SIZE(final_states); i++) {
         if (same(row[STATE], final_states[i]))
@@ -67,7 +61,7 @@ static const char *decided_state(char *const row[], const struct record_job *job
         if (same(row[REASON], reasons[i].reason))
             return reasons[i].state;
     }
-    if (known(count_in(row[PREEMPT_TIME])))
+    if (known(slurm_parse_count(row[PREEMPT_TIME])))
         return "PREEMPTED";
     if (moment == SQUEUE_BEFORE_END || (moment == SQUEUE_AFTER_KILL && same(row[REASON], "None")))
         return "CANCELLED";
@@ -85,10 +79,10 @@ static void take_job(struct record *record, char *const row[], enum squeue_momen
     /* A requeued job's times already belong to its next run. */
     if (same(slurm->state, "REQUEUED"))
         return;
-    slurm->submitted = count_in(row[SUBMIT_TIME]);
-    slurm->started = count_in(row[START_TIME]);
+    slurm->submitted = slurm_parse_count(row[SUBMIT_TIME]);
+    slurm->started = slurm_parse_count(row[START_TIME]);
     /* A running job's end is in the future. The time used leaves out suspension. */
-    const double held = fmin(count_in(row[END_TIME]), floor(clock_now())) - slurm->started;
+    const double held = fmin(slurm_parse_count(row[END_TIME]), floor(clock_now())) - slurm->started;
     const double unused = held - slurm_parse_duration(row[TIME_USED]);
     slurm->suspended_seconds = unused < MIN_SUSPENSION ? 0 : unused;
 }
@@ -100,9 +94,9 @@ static void take_allocation(struct record *record, char *const row[])
         struct record_allocation *allocation = record->allocations.items[i];
         if (!same(allocation->id, row[JOB_ID]))
             continue;
-        allocation->tasks = known_or(count_in(row[TASKS]), allocation->tasks);
+        allocation->tasks = known_or(slurm_parse_count(row[TASKS]), allocation->tasks);
         allocation->cpus_per_task =
-            known_or(count_in(row[CPUS_PER_TASK]), allocation->cpus_per_task);
+            known_or(slurm_parse_count(row[CPUS_PER_TASK]), allocation->cpus_per_task);
         allocation->memory_bytes = slurm_parse_tres_memory(row[TRES]);
         /* A completing job's list holds only the nodes that have not finished yet. */
         if (same(row[STATE], "RUNNING"))

@@ -2,6 +2,7 @@
 
 #include "common/base.h"
 #include "common/slurm/values.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -44,4 +45,10 @@ double slurm_parse_tres_memory(const char *tres)
     const double number = strtod(size, &end);
     const char *unit = strchr(units, *end && *end != ',' ? *end : 'M');
     return unit ? plausible(number * pow(KIB, (double)(unit - units + 1))) : UNKNOWN;
+}
+
+double slurm_parse_count(const char *text)
+{
+    const double number = text_to_number(text);
+    return number > 0 && number < 1e12 ? number : UNKNOWN;
 }

@@ -9,5 +9,7 @@ double slurm_parse_tres_memory(const char *tres);
 
 /* A year, in seconds, which Slurm shows at times for a job that has no time limit. */
 #define SLURM_FOREVER (365 * 86400.0)
+/* A count or an epoch time above 0, or UNKNOWN. Accepts NULL. */
+double slurm_parse_count(const char *text);
 
 #endif

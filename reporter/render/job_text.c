@@ -250,9 +250,9 @@ static void print_health(const struct page *page, const cJSON *document)
 
 static bool has_inner_steps(const cJSON *document)
 {
-    const char *scope = json_get_text(json_get(document, "job"), "scope");
     const int steps = cJSON_GetArraySize(json_get(document, "steps"));
-    return same(scope, SCOPE_BATCH) ? steps > 1 : same(scope, SCOPE_SALLOC) && steps > 0;
+    return has_scope(document, SCOPE_BATCH) ? steps > 1
+                                            : has_scope(document, SCOPE_SALLOC) && steps > 0;
 }
 
 static void print_advice(const struct page *page, const cJSON *document)
