@@ -104,10 +104,13 @@ FUZZ_TARGETS = \
 	tests/fuzz/bundle.fuzz \
 	tests/fuzz/comparison.fuzz \
 	tests/fuzz/dates.fuzz \
+	tests/fuzz/exposition.fuzz \
 	tests/fuzz/forward.fuzz \
 	tests/fuzz/gpus.fuzz \
 	tests/fuzz/history.fuzz \
 	tests/fuzz/hostlist.fuzz \
+	tests/fuzz/hub.fuzz \
+	tests/fuzz/job_packs.fuzz \
 	tests/fuzz/jobenv.fuzz \
 	tests/fuzz/jobname.fuzz \
 	tests/fuzz/kernel.fuzz \
@@ -118,6 +121,8 @@ FUZZ_TARGETS = \
 	tests/fuzz/orders.fuzz \
 	tests/fuzz/packed.fuzz \
 	tests/fuzz/page.fuzz \
+	tests/fuzz/plugin.fuzz \
+	tests/fuzz/python.fuzz \
 	tests/fuzz/record.fuzz \
 	tests/fuzz/report_toml.fuzz \
 	tests/fuzz/request.fuzz \
@@ -141,6 +146,7 @@ FUZZ_TARGETS = \
 # A program takes from an archive only what it lacks, so libFuzzer's main() wins over replay.c's.
 EXTRA_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
+	tests/fuzz/support/database.c tests/fuzz/support/database.h \
 	tests/fuzz/support/fuzz.c tests/fuzz/support/fuzz.h \
 	tests/fuzz/support/replay.c \
 	tests/unit/support/sketch.c tests/unit/support/sketch.h \
@@ -174,6 +180,10 @@ tests_unit_roles_test_SOURCES = tests/unit/roles.c collector/daemon/dispatch.c
 nodist_EXTRA_tests_unit_storer_test_SOURCES = cxx-link.cc
 tests_unit_storer_test_SOURCES = tests/unit/storer.c
 tests_unit_tree_test_LDADD = $(LDADD) -lpthread
+tests_fuzz_python_fuzz_SOURCES = tests/fuzz/python.c collector/python/history.c \
+	collector/python/jobs.c collector/python/legacy.c collector/python/mappings.c \
+	collector/python/samples.c collector/python/transfer.c collector/python/usage.c
+tests_fuzz_python_fuzz_CPPFLAGS = $(AM_CPPFLAGS) $(FIXTURES_CPPFLAGS)
 tests_fuzz_orders_fuzz_LDADD = liborders.a $(LDADD)
 tests_fuzz_token_fuzz_LDADD = libnet.a $(LDADD)
 tests_fuzz_routes_fuzz_SOURCES = tests/fuzz/routes.c reporter/web/routes.c

@@ -2,9 +2,23 @@
 
 #include "collector/tree/settings.h"
 #include "common/files.h"
+#include "reporter/web/settings.h"
+#include "sql/remote/settings.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
+
+static void try_sections(const char *path)
+{
+    static struct web_settings web;
+    static struct remote_settings remote;
+    struct errtext err;
+    if (web_settings_load(&web, &(struct settings_flags){.file = path}, &err) == 0 &&
+        remote_settings_load(&remote, &web.site, &err) == 0)
+        REQUIRE(web.workers >= 2 && !*remote.url == !*remote.query_url);
+    else
+        REQUIRE(after_prefix(err.text, path));
+}
 
 void fuzz_one(char *text, size_t size)
 {
@@ -21,5 +35,6 @@ void fuzz_one(char *text, size_t size)
     else
         REQUIRE(after_prefix(err.text, path));
     tree_settings_clear(&tree);
+    try_sections(path);
     close(file);
 }
