@@ -4,7 +4,7 @@
 
 #include "sql/store.h"
 
-/* The report of `nomad db check`, whose keys docs/database.md lists. NULL if memory runs out. */
+/* The report of `nomad db check`, whose keys docs/json.md lists. NULL if memory runs out. */
 cJSON *check_database(struct store *store);
 
 #endif

@@ -13,7 +13,7 @@ struct importer {
     bool database_failed;
 };
 
-/* path may be "-". Shows progress on stderr, and fills report with the keys that docs/importing.md
+/* path may be "-". Shows progress on stderr, and fills report with the keys that docs/json.md
  * lists. Returns 0, or -1 if report has an error. */
 int import_file(struct importer *importer, const char *path, cJSON *report);
 

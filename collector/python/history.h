@@ -15,7 +15,7 @@ struct history_plan {
 int history_check_plan(struct legacy *source, const struct history_plan *plan, struct errtext *err);
 /* The one name that a site's file has for its cluster, for the caller to free; or NULL. */
 char *history_cluster_name(struct legacy *source);
-/* Returns the report, whose keys docs/importing.md lists. A table that cannot be read is named
+/* Returns the report, whose keys docs/json.md lists. A table that cannot be read is named
  * there. A failure of store ends the import, and goes to its db_fail(). */
 cJSON *history_run(struct legacy *source, struct store *store, const struct history_plan *plan);
 

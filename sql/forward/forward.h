@@ -1,5 +1,5 @@
 /* forward.h - how what Slurm's collectors store on one host gets into the hub's database, as items
- * {"kind": "slurm", "table", "time", "rows": [objects]}. docs/slurm.md has the rules. */
+ * {"kind": "slurm", "table", "time", "rows": [objects]}. docs/protocol.md describes it. */
 #ifndef NOMAD_FORWARD_H
 #define NOMAD_FORWARD_H
 

@@ -13,7 +13,7 @@ import {later, link} from './parts.js';
 /** @typedef {import('../../html/script/dom.js').Child} Child */
 /** @typedef {import('../../html/script/units.js').Format} Format */
 
-/** docs/advise.md has the verdicts.
+/** docs/json.md has the verdicts.
  * @type {(ruling: Fields, unit: string, format: Format) => string} */
 function rulingText(ruling, unit, format) {
     const [asked, advised] = ['requested', 'advised'].map((key) =>
