@@ -19,11 +19,13 @@ libcommon_a_SOURCES = \
 	common/jobname.c common/jobname.h \
 	common/json.c common/json.h \
 	common/keys.c common/keys.h \
+	common/mount.c common/mount.h \
 	common/preload.c common/preload.h \
 	common/record/markdown.c common/record/markdown.h \
 	common/record/read.c common/record/read.h \
 	common/record/record.c common/record/record.h \
 	common/record/series.c common/record/series.h \
+	common/record/tables.c common/record/tables.h \
 	common/record/write.c common/record/write.h \
 	common/request.c common/request.h \
 	common/run.c common/run.h \

@@ -10,7 +10,6 @@ libprobes_a_SOURCES = \
 	probes/gpu/list.c \
 	probes/gpu/nvml.c \
 	probes/gpu/nvml_api.h \
-	probes/job.c probes/job.h \
 	probes/machine/cpufreq.c \
 	probes/machine/file.c \
 	probes/machine/hwmon.c \

@@ -152,7 +152,7 @@ nomad_report_SOURCES = \
 	reporter/syscheck/slurm.c \
 	reporter/syscheck/storage.c \
 	reporter/syscheck/tree.c
-nomad_report_LDADD = libreporter.a libstore.a libnet.a libprobes.a libcommon.a \
+nomad_report_LDADD = libreporter.a libstore.a libnet.a libcommon.a \
 	$(SQLITE_LIBS) $(TOML_LIBS) $(CJSON_LIBS) $(ISAL_LIBS) $(PCRE2_LIBS) $(CSV_LIBS) $(DL_LIBS) -lm
 # Makes automake link with the C++ compiler, for toml++.
 nodist_EXTRA_nomad_report_SOURCES = cxx-link.cc

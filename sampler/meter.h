@@ -3,8 +3,8 @@
 #define METER_H
 
 #include "common/record/record.h"
+#include "common/record/tables.h"
 #include "probes/cgroup.h"
-#include "probes/job.h"
 #include "sampler/footprint.h"
 #include "sampler/message.h"
 

@@ -3,7 +3,7 @@
 #define RECORDER_H
 
 #include "common/record/record.h"
-#include "probes/job.h"
+#include "common/record/tables.h"
 #include "sampler/sheet.h"
 
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "sql/discreet.h"
 #include "sql/disks.h"
 
+#include "common/mount.h"
 #include "common/text.h"
-#include "probes/files/mounts.h"
 #include "sql/recall/recall.h"
 #include "sql/sightings.h"
 #include "sql/window.h"
@@ -43,7 +43,7 @@ static void start_with(struct disk *disk, const struct sighting *seen)
     take_sighting(disk, seen);
     disk->nodes = 1;
     struct mount mount = {.type = seen->type, .source = disk->source};
-    mounts_classify(&mount);
+    mount_classify(&mount);
     disk->shared = mount.medium == MEDIUM_NETWORK;
 }
 

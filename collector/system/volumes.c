@@ -79,9 +79,9 @@ static void sort(struct volumes *volumes, int (*order)(const void *, const void 
 
 static bool is_the_systems(const char *point)
 {
-    return mounts_lead_to("/sys", point) || mounts_lead_to("/proc", point) ||
-           mounts_lead_to("/run", point) ||
-           (mounts_lead_to("/dev", point) && !same(point, "/dev/shm"));
+    return mount_leads_to("/sys", point) || mount_leads_to("/proc", point) ||
+           mount_leads_to("/run", point) ||
+           (mount_leads_to("/dev", point) && !same(point, "/dev/shm"));
 }
 
 static bool is_real(const struct mount *mount)
@@ -106,7 +106,7 @@ static void choose_real(struct volumes *volumes)
     const char *closed = NULL; /* nothing below this path is asked */
     for (size_t i = 0; i < volumes->count; i++) {
         const struct mount *mount = &volumes->items[i].mount;
-        if (!is_on_top(volumes, i) || (closed && mounts_lead_to(closed, mount->point)))
+        if (!is_on_top(volumes, i) || (closed && mount_leads_to(closed, mount->point)))
             continue;
         /* A user's server could answer anything or nothing, and asking about what an automounter
          * has mounted in its directory would keep that from ever expiring. */

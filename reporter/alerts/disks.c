@@ -2,8 +2,8 @@
 
 #include "reporter/alerts/disks.h"
 
+#include "common/mount.h"
 #include "common/text.h"
-#include "probes/files/mounts.h"
 #include "reporter/disk/document.h"
 
 enum { FORECAST_DISKS = 1000 };
@@ -18,7 +18,7 @@ static void copy_row(struct disk *disk, sqlite3_stmt *row)
     text_set(&disk->mount, db_column_text(row, 2));
     text_set(&disk->source, db_column_text(row, 3));
     struct mount mount = {.source = db_column_text(row, 3), .type = db_column_text(row, 4)};
-    mounts_classify(&mount);
+    mount_classify(&mount);
     disk->shared = mount.medium == MEDIUM_NETWORK;
     disk->last = (struct disk_reading){db_column_figure(row, 5), db_column_figure(row, 6),
                                        db_column_figure(row, 7), db_column_figure(row, 8),

@@ -1,7 +1,6 @@
 /* syscheck.c - nomad syscheck: whether this host has what nomad needs, and is set up rightly. */
 #include "config.h"
 
-#include "collector/tree/settings.h"
 #include "common/cli.h"
 #include "common/text.h"
 #include "reporter/commands/commands.h"
@@ -63,19 +62,14 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
 int command_syscheck(int argc, char **argv)
 {
     struct settings_flags flags = {0};
-    struct tree_flags tree = {0};
+    /* Only passed on to the collector. */
+    const char *parents = NULL, *address = NULL, *token_file = NULL, *munge_socket = NULL;
     const struct {
         const char *flag, **value;
     } texts[] = {
-        {"--config", &flags.file},
-        {"--spool", &flags.spool},
-        {"--db", &flags.database},
-        {"--node", &flags.node},
-        {"--cluster", &flags.cluster},
-        {"--send", &tree.send},
-        {"--listen", &tree.listen},
-        {"--token-file", &tree.token_file},
-        {"--munge-socket", &tree.munge_socket},
+        {"--config", &flags.file}, {"--spool", &flags.spool},     {"--db", &flags.database},
+        {"--node", &flags.node},   {"--cluster", &flags.cluster}, {"--send", &parents},
+        {"--listen", &address},    {"--token-file", &token_file}, {"--munge-socket", &munge_socket},
     };
     _Static_assert(2 * ARRAY_SIZE(texts) <= CHECKUP_MAX_WORDS, "each needs two words");
     struct option names[ARRAY_SIZE(texts) + 4] = {

@@ -1,10 +1,10 @@
 /* records.c - what the sampler would have left of the made-up jobs that ran with --nomad. */
 #include "config.h"
 
+#include "common/record/tables.h"
 #include "common/record/write.h"
 #include "common/run.h"
 #include "common/text.h"
-#include "probes/job.h"
 #include "reporter/demo/accounting.h"
 #include "reporter/demo/writers.h"
 

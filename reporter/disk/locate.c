@@ -2,7 +2,7 @@
 
 #include "reporter/disk/locate.h"
 
-#include "probes/files/mounts.h"
+#include "common/mount.h"
 #include "reporter/disk/forecast.h"
 
 #include <errno.h>
@@ -34,7 +34,7 @@ static const struct disk *deepest(const struct disks *disks, const char *path)
 {
     const struct disk *found = NULL;
     for (const struct disk *disk = disks->list; disk < disks->list + disks->count; disk++) {
-        if (disk->mount && mounts_lead_to(disk->mount, path) &&
+        if (disk->mount && mount_leads_to(disk->mount, path) &&
             (!found || strlen(disk->mount) > strlen(found->mount)))
             found = disk;
     }

@@ -5,8 +5,8 @@
 #define MONITOR_PARTS_H
 
 #include "common/record/record.h"
+#include "common/record/tables.h"
 #include "common/spool.h"
-#include "probes/job.h"
 
 struct parts {
     const char *spool;

@@ -44,5 +44,5 @@ void fuzz_one(char *text, size_t size)
     try_as_detail(text);
     struct mount mount;
     if (mounts_parse(text, &mount) == 0)
-        REQUIRE(mount.id >= 0 && *mount.type && mounts_lead_to("/", mount.point));
+        REQUIRE(mount.id >= 0 && *mount.type && mount_leads_to("/", mount.point));
 }

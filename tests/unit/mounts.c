@@ -92,8 +92,8 @@ static void a_line_is_unescaped_and_a_broken_one_refused(void **state)
                          "x 2 0:5 / /a rw - nfs s rw"};
     for (size_t i = 0; i < ARRAY_SIZE(broken); i++)
         assert_int_equal(mounts_parse(broken[i], &mount), -1);
-    assert_true(mounts_lead_to("/home", "/home/u1"));
-    assert_false(mounts_lead_to("/home", "/homework"));
+    assert_true(mount_leads_to("/home", "/home/u1"));
+    assert_false(mount_leads_to("/home", "/homework"));
 }
 
 static void a_file_on_a_server_is_never_asked_for_its_size(void **state)

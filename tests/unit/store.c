@@ -1,9 +1,9 @@
 /* How records become runs, and how runs are found again. */
 #include "config.h"
 
+#include "common/record/tables.h"
 #include "common/record/write.h"
 #include "common/text.h"
-#include "probes/job.h"
 #include "sql/db.h"
 
 #include <setjmp.h>

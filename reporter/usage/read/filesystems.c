@@ -1,9 +1,9 @@
 /* filesystems.c - from what each node saw at each mount point to one entry for each file system. */
 #include "config.h"
 
+#include "common/mount.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "probes/files/mounts.h"
 #include "reporter/usage/read/samples.h"
 
 #include <limits.h>
@@ -72,7 +72,7 @@ static void note_place(struct volume *volume, const struct disk_series *series)
 static struct volume *volume_of(struct volumes *volumes, const struct disk_series *series)
 {
     struct mount mount = {.type = series->type, .source = series->source};
-    mounts_classify(&mount);
+    mount_classify(&mount);
     const bool shared = mount.medium == MEDIUM_NETWORK;
     char key[PATH_MAX + 256];
     snprintf(key, sizeof(key), "%s %s", shared ? "" : series->node, series->mount);

@@ -77,7 +77,7 @@ struct filesystem *ledger_resolve(struct ledger *ledger, pid_t pid, unsigned lon
             known = &ledger->mounts[i];
     }
     if (known &&
-        (!path || !known->prefixes_paths || mounts_lead_to(known->filesystem->point, path)))
+        (!path || !known->prefixes_paths || mount_leads_to(known->filesystem->point, path)))
         return known->filesystem;
 
     struct known_mount found = {.namespace = namespace, .id = mount_id};
@@ -87,7 +87,7 @@ struct filesystem *ledger_resolve(struct ledger *ledger, pid_t pid, unsigned lon
         !mounts_visit(getpid(), take_if_wanted, &search) && mounts_namespace(pid) == 0)
         return NULL;
     found.prefixes_paths =
-        path && found.filesystem && mounts_lead_to(found.filesystem->point, path);
+        path && found.filesystem && mount_leads_to(found.filesystem->point, path);
     *(known ? known : &ledger->mounts[ledger->mounts_learned++ % LEDGER_MOUNTS]) = found;
     return found.filesystem;
 }

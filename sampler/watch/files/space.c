@@ -30,8 +30,8 @@ void space_clear(struct space *space)
 
 static bool is_the_systems(const char *point)
 {
-    return same(point, "/dev") || mounts_lead_to("/sys", point) || mounts_lead_to("/proc", point) ||
-           mounts_lead_to("/run", point) || mounts_lead_to("/boot", point);
+    return same(point, "/dev") || mount_leads_to("/sys", point) || mount_leads_to("/proc", point) ||
+           mount_leads_to("/run", point) || mount_leads_to("/boot", point);
 }
 
 static bool add_volume(void *context, const struct mount *mount)
@@ -68,7 +68,7 @@ static bool drop_those_behind(void *context, const struct mount *mount)
         return false;
     space->has_other_storage |= !mount->read_only && !is_the_systems(mount->point);
     for (size_t i = space->count; i-- > 0;) {
-        if (mounts_lead_to(mount->point, space->volumes[i].mount.point))
+        if (mount_leads_to(mount->point, space->volumes[i].mount.point))
             drop_volume(space, i);
     }
     return false;

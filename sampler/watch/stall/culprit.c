@@ -56,7 +56,7 @@ static bool take_by_id(void *context, const struct mount *mount)
 static bool take_by_path(void *context, const struct mount *mount)
 {
     struct search *search = context;
-    if (mounts_lead_to(mount->point, search->path) && strlen(mount->point) >= search->point_length)
+    if (mount_leads_to(mount->point, search->path) && strlen(mount->point) >= search->point_length)
         take(search, mount);
     return false;
 }

@@ -1,6 +1,7 @@
-/* job.h - the columns of a job's samples. Each enum gives the places in a row, after the time. */
-#ifndef PROBES_JOB_H
-#define PROBES_JOB_H
+/* tables.h - the columns of a job's samples. Each enum gives the places in a row, after the time.
+ */
+#ifndef RECORD_TABLES_H
+#define RECORD_TABLES_H
 
 #include "common/record/series.h"
 

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "common/base.h"
-#include "probes/job.h"
+#include "common/record/tables.h"
 
 static const struct column cpu_columns[] = {
     {"cpu_seconds", "seconds", COUNTER,
