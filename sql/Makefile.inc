@@ -2,6 +2,7 @@ noinst_LIBRARIES += libstore.a
 libstore_a_SOURCES = \
 	sql/accounted.c sql/accounted.h \
 	sql/backup.c sql/backup.h \
+	sql/bulk.c sql/bulk.h \
 	sql/check.c sql/check.h \
 	sql/clusters.c sql/clusters.h \
 	sql/db.c sql/db.h \
@@ -85,7 +86,8 @@ MIGRATIONS = \
 	$(srcdir)/sql/migrations/015-wakeups.sql \
 	$(srcdir)/sql/migrations/016-digests.sql \
 	$(srcdir)/sql/migrations/017-coordinators.sql \
-	$(srcdir)/sql/migrations/018-speed.sql
+	$(srcdir)/sql/migrations/018-speed.sql \
+	$(srcdir)/sql/migrations/019-live.sql
 # "NOMD" in ASCII.
 APPLICATION_ID = 1313819972
 

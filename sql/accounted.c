@@ -128,6 +128,11 @@ static struct match find_run(struct store *store, const struct sacct_job *job, c
                              bool is_strict)
 {
     struct match match = {.is_strict = is_strict};
+    /* Most rows of an import are new, and this is far cheaper to ask. */
+    if (!db_run(store,
+                "SELECT 1 FROM jobs WHERE raw_id = ? UNION ALL SELECT 1 FROM jobs WHERE job_id = ?",
+                DB_VALUES(db_text(raw_id), db_text(job->job_id))))
+        return match;
     if (raw_id)
         look_up(store, SAME_RUN "raw_id = ?1", raw_id, job, &match);
     /* An export without JobIDRaw knows a task only as 15_3. */

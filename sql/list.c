@@ -9,7 +9,8 @@
 
 #define CPU_EFFICIENCY "cpu_seconds / (covered_cpus * wall_seconds)"
 #define LAST_SEEN "coalesce(end_time, start_time)"
-#define IS_LIVE "state IN ('RUNNING', 'SUSPENDED', 'PENDING')"
+/* As the index jobs_live spells it. */
+#define IS_LIVE "(state = 'RUNNING' OR state = 'SUSPENDED' OR state = 'PENDING')"
 #define HEALTH "(SELECT health_score FROM job_summary WHERE run_id = jobs.run_id)"
 
 static const struct listed {

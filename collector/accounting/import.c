@@ -5,6 +5,7 @@
 #include "common/slurm/sacct/reader.h"
 #include "common/text.h"
 #include "sql/accounted.h"
+#include "sql/bulk.h"
 #include "sql/db.h"
 
 #include <errno.h>
@@ -100,7 +101,9 @@ static int open_store(struct importer *importer, struct errtext *err)
 
 static int store_batch(struct import *import, const struct sacct_batch *batch, struct errtext *err)
 {
-    if (open_store(import->importer, err) != 0 || store_begin(import->importer->store, err) != 0)
+    struct bulk bulk;
+    if (open_store(import->importer, err) != 0 ||
+        bulk_begin(&bulk, import->importer->store, err) != 0)
         return -1;
     struct import after = *import;
     for (const struct sacct_job *job = batch->jobs; job < batch->jobs + batch->count; job++) {
@@ -108,13 +111,13 @@ static int store_batch(struct import *import, const struct sacct_batch *batch, s
             continue;
         const enum store_result result = store_add_accounted(import->importer->store, job, err);
         if (result == STORE_FAILED)
-            return -1;
+            return bulk_end(&bulk, false, err);
         after.jobs += !job->steps_only;
         after.new_jobs += result == STORE_ADDED;
         after.steps += import->is_second_pass ? 0 : job->step_count;
         after.steps_without_job += result == STORE_DAMAGED ? job->step_count : 0;
     }
-    if (store_commit(import->importer->store, err) != 0)
+    if (bulk_end(&bulk, true, err) != 0)
         return -1;
     *import = after;
     return 0;

@@ -234,6 +234,7 @@ nomad: jobs.psv:4: row left out: it has 7 of the header'\''s 19 fields'
     eventually has_more
     kill -KILL $importer
     exec {feed}>&-
+    "$nomad" db check
     import whole
     same "$(sql "SELECT printf('%d %d %d %d', count(*), (SELECT count(*) FROM job_steps),
         sum(cpus * wall_seconds), sum(gpus * wall_seconds)) FROM jobs")" \

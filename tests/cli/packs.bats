@@ -119,3 +119,14 @@ has_page() {
     [[ $(nomad jobs --db rows.db --json | jq .left_out) == "$(
         sqlite3 rows.db "SELECT count(*) FROM jobs WHERE $visible")" ]]
 }
+
+@test "an import notes its cluster, and removes the pack that its runs fall in" {
+    sqlite3 packed.db "PRAGMA foreign_keys = ON; CREATE TEMP TABLE kept AS SELECT * FROM job_packs;
+        DELETE FROM jobs WHERE run_id > 4000; REPLACE INTO job_packs SELECT * FROM kept"
+    [[ $(blocks) == 0,1,2,3 ]]
+    printf '%s\n' 'JobID|State|End' '77|COMPLETED|2025-11-03T10:00:00' |
+        nomad import sacct --db packed.db --cluster gamma -
+    [[ $(blocks) == 0,1,2 ]]
+    [[ $(sqlite3 packed.db "SELECT 'gamma' IN cluster_names") == 1 ]]
+    nomad db check --db packed.db
+}
