@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "sql/remote/series.h"
+#include "sql/rows.h"
 
 #include <search.h>
 
@@ -162,8 +163,11 @@ void exposition_add(void *context, const struct batch *run)
     add_health(context, run);
     struct unpacker unpacker;
     unpacker_start(&unpacker, run->rows);
+    bool is_well_named = false;
     for (enum unpacked item; (item = unpacker_next(&unpacker)) > UNPACKED_END;) {
-        if (item == UNPACKED_ROW)
+        if (item == UNPACKED_TABLE)
+            is_well_named = rows_check_table(&unpacker.table, &(struct errtext){0}) == 0;
+        else if (is_well_named)
             add_row(context, run, &unpacker);
     }
 }
