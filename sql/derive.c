@@ -30,6 +30,26 @@ static void write_names(struct store *store, int64_t run_id, const struct job *j
                      db_text(job->slurm.partition), db_text(job->slurm.account)));
 }
 
+/* A record has the id of its array or heterogeneous job from the job's environment. Where that id
+ * is another user's job, and not an old one whose id has come round again, the claim is dropped.
+ * Either of the two may be stored first. */
+static void drop_false_kinship(struct store *store, int64_t run_id, const char *raw_id)
+{
+    /* clang-format off */
+    static const char sql[] =
+        "UPDATE jobs SET job_id = raw_id, array_id = NULL, array_task = NULL, het_id = NULL,"
+        " het_offset = NULL WHERE (run_id = ?1 OR array_id = ?2 OR het_id = ?2)"
+        " AND EXISTS (SELECT 1 FROM job_records WHERE run_id = jobs.run_id)"
+        " AND EXISTS (SELECT 1 FROM jobs AS named"
+        "   WHERE named.raw_id IN (jobs.array_id, jobs.het_id)"
+        "   AND" SAME_CLUSTER("named.cluster", "jobs.cluster")
+        "   AND abs(coalesce(named.start_time, named.submit_time) - jobs.start_time) < 30 * 86400"
+        "   GROUP BY named.raw_id"
+        "   HAVING min(coalesce(named.uid != jobs.uid, named.user_name != jobs.user_name, 0)))";
+    /* clang-format on */
+    db_run(store, sql, DB_VALUES(db_integer(run_id), db_text(raw_id)));
+}
+
 static void write_allocation(struct store *store, int64_t run_id, const struct job *job)
 {
     /* clang-format off */
@@ -130,6 +150,7 @@ static void derive_component(struct store *store, int64_t run_id, const char *ra
     if (job) {
         write_names(store, run_id, job);
         write_allocation(store, run_id, job);
+        drop_false_kinship(store, run_id, raw_id);
         write_outcome(store, run_id, job);
         write_use(store, run_id, job);
     } else if (errno == ENOMEM) {
