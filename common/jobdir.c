@@ -65,15 +65,19 @@ void jobdir_name(struct jobdir *dir, const struct jobdir_owner *owner, bool hidd
 }
 
 /* In a directory that anyone may write, such as /tmp, someone else could have made the name first
- * in order to read the job's data or to steer it into the user's own files. */
-static bool is_planted(const char *path)
+ * in order to read the job's data or to steer it into the user's own files. A missing name fails
+ * too, since they could make it before it is opened. */
+static int check_name(const struct jobdir *dir, const char *path, struct errtext *err)
 {
     char parent[PATH_MAX];
     const char *slash = strrchr(path, '/');
     snprintf(parent, sizeof(parent), "%.*s.", slash ? (int)(slash - path + 1) : 0, path);
     struct stat own, above;
-    return lstat(path, &own) == 0 && own.st_uid != geteuid() && own.st_uid != 0 &&
-           stat(parent, &above) == 0 && own.st_uid != above.st_uid;
+    if (lstat(path, &own) != 0 || stat(parent, &above) != 0)
+        return errtext_set(err, "cannot open %s: %s", dir->shown, strerror(errno));
+    if (own.st_uid != geteuid() && own.st_uid != 0 && own.st_uid != above.st_uid)
+        return errtext_set(err, "%s belongs to someone else", dir->shown);
+    return 0;
 }
 
 static int open_named(struct jobdir *dir, const struct record_job *job, struct errtext *err)
@@ -81,8 +85,8 @@ static int open_named(struct jobdir *dir, const struct record_job *job, struct e
     char array[PATH_MAX];
     const char *slash = job->array_task && !dir->hidden ? strrchr(dir->path, '/') : NULL;
     snprintf(array, sizeof(array), "%.*s", slash ? (int)(slash - dir->path) : 0, dir->path);
-    if (is_planted(dir->path) || is_planted(array))
-        return errtext_set(err, "%s belongs to someone else", dir->shown);
+    if ((*array && check_name(dir, array, err) != 0) || check_name(dir, dir->path, err) != 0)
+        return -1;
     dir->fd = open(dir->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return dir->fd < 0 ? errtext_set(err, "cannot open %s: %s", dir->shown, strerror(errno)) : 0;
 }
