@@ -18,6 +18,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int hand_over(const struct collector_options *options)
@@ -89,6 +90,8 @@ int main(int argc, char **argv)
     install_locate(INSTALLED_COLLECTOR, NULL);
     /* A limit on file size then fails a write, as a full disk does. */
     signal(SIGXFSZ, SIG_IGN);
+    /* orders.json is obeyed, so it is for its owner to write whatever the caller's umask. */
+    umask(umask(0) | S_IWGRP | S_IWOTH);
     if (same(argv[1], "import"))
         return cli_finish(command_import(argc - 1, argv + 1));
     if (same(argv[1], "db"))

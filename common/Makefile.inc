@@ -66,4 +66,5 @@ libcommon_a_SOURCES = \
 	common/text.c common/text.h \
 	common/toml.cc common/toml.h \
 	common/visitor.c common/visitor.h \
+	common/way.c common/way.h \
 	common/units.c common/units.h

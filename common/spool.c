@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/spool.h"
+#include "common/way.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,11 +19,17 @@ int spool_open(const char *spool, const char *folder, struct errtext *err)
     char path[PATH_MAX];
     if (snprintf(path, sizeof(path), "%s/%s", spool, folder) >= (int)sizeof(path))
         return errtext_set(err, "the spool's path is too long");
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    int parent = way_open_folder(path, true, err);
+    *slash = '/';
+    if (parent < 0)
+        return errtext_set(err, "cannot open %s: %s", path, err->text);
     const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    int fd = open(path, flags);
-    if (fd < 0 && errno == ENOENT && files_make_parents(path, 0755) == 0 &&
-        (mkdir(path, 0700) == 0 || errno == EEXIST))
-        fd = open(path, flags);
+    int fd = openat(parent, slash + 1, flags);
+    if (fd < 0 && errno == ENOENT && (mkdirat(parent, slash + 1, 0700) == 0 || errno == EEXIST))
+        fd = openat(parent, slash + 1, flags);
+    files_close(&parent);
     if (fd < 0)
         return errtext_set(err, "cannot open %s: %s", path, strerror(errno));
     /* Whoever else could write here could forge records and pose as a sampler. */

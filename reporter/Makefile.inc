@@ -145,6 +145,7 @@ nomad_report_SOURCES = \
 	reporter/syscheck/epilog.c \
 	reporter/syscheck/host.c \
 	reporter/syscheck/paths.c reporter/syscheck/paths.h \
+	reporter/syscheck/places.c \
 	reporter/syscheck/plugin.c \
 	reporter/syscheck/server.c \
 	reporter/syscheck/services.c \

@@ -3,6 +3,7 @@
 #include "sql/copies.h"
 
 #include "common/files.h"
+#include "common/way.h"
 #include "sql/backup.h"
 #include "sql/jobrows.h"
 
@@ -120,18 +121,20 @@ static void update_one(const struct copier *copier, sqlite3_stmt *user)
 
 static int open_folder(const char *folder, struct errtext *err)
 {
-    if (mkdir(folder, 0755) == 0)
-        chmod(folder, 0755);
-    int dir = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool is_new = way_check(folder, err) == 0 && mkdir(folder, 0755) == 0;
+    const int dir = way_open_folder(folder, false, err);
+    if (dir < 0)
+        return errtext_set(err, "cannot open the history_dir %s: %s", folder, err->text);
     struct stat status;
-    if (dir < 0 || fstat(dir, &status) != 0)
-        errtext_set(err, "cannot open the history_dir %s: %s", folder, strerror(errno));
-    else if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
-        errtext_set(err, "the history_dir %s must be root's, and writable by no one else", folder);
-    else
-        return dir;
-    files_close(&dir);
-    return -1;
+    if (fstat(dir, &status) != 0 || status.st_uid != geteuid() ||
+        (status.st_mode & (S_IWGRP | S_IWOTH))) {
+        close(dir);
+        return errtext_set(err, "the history_dir %s must be root's, and writable by no one else",
+                           folder);
+    }
+    if (is_new)
+        fchmod(dir, 0755);
+    return dir;
 }
 
 int copies_update(struct store *store, const char *folder, double now, struct errtext *err)

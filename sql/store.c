@@ -4,6 +4,7 @@
 #include "common/cause.h"
 #include "common/clock.h"
 #include "common/files.h"
+#include "common/way.h"
 #include "sql/foreign.h"
 #include "sql/migrate.h"
 #include "sql/older.h"
@@ -97,6 +98,10 @@ static void prepare_to_read(struct store *store)
 static struct store *open_file(const char *path, enum store_access access, struct errtext *err)
 {
     const bool writing = access == STORE_WRITE;
+    if (way_check(path, err) != 0) {
+        errtext_set(err, "cannot open %s: %s", path, err->text);
+        return NULL;
+    }
     if ((writing && create_if_missing(path, err) != 0) || check_file(path, writing, err) != 0)
         return NULL;
     /* An absolute path is never taken for ":memory:" or a URI. */

@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/units.h"
+#include "common/way.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,10 +89,12 @@ static char *stamped_text(const cJSON *document)
 
 int orders_file_write(const char *spool, const cJSON *document, struct errtext *err)
 {
+    int dir = way_open_folder(spool, false, err);
+    if (dir < 0)
+        return errtext_set(err, "cannot write %s/" ORDERS_FILE ": %s", spool, err->text);
     char *text = stamped_text(document);
-    int dir = text ? open(spool, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     int result = 0;
-    if (dir < 0 || files_replace(dir, ORDERS_FILE, text, strlen(text)) != 0)
+    if (!text || files_replace(dir, ORDERS_FILE, text, strlen(text)) != 0)
         result = errtext_set(err, "cannot write %s/" ORDERS_FILE ": %s", spool, strerror(errno));
     files_close(&dir);
     free(text);

@@ -39,6 +39,7 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
     check_epilog(checkup);
     check_spool(checkup);
     check_database(checkup);
+    check_places(checkup);
     check_tree(checkup);
     check_services(checkup);
     check_server(checkup);

@@ -47,6 +47,7 @@ void check_plugin(struct checkup *checkup);
 void check_epilog(struct checkup *checkup);
 void check_spool(struct checkup *checkup);
 void check_database(struct checkup *checkup);
+void check_places(struct checkup *checkup);
 void check_tree(struct checkup *checkup);
 void check_services(struct checkup *checkup);
 void check_server(struct checkup *checkup);
