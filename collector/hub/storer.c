@@ -160,14 +160,3 @@ int storer_run(struct post *post)
     files_close(&signals);
     return status;
 }
-
-int storer_store_parcel(const char *database, const cJSON *parcel, struct errtext *err)
-{
-    struct storer storer = {.database = database, .hub.cluster = json_get_text(parcel, "cluster")};
-    const int result =
-        parcel_check(parcel, err) == 0 && visit_parcel(&storer, (cJSON *)parcel, err) == 0
-            ? commit(&storer, err)
-            : -1;
-    let_go(&storer);
-    return result;
-}

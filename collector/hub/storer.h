@@ -11,8 +11,4 @@
  * status to exit with. */
 int storer_run(struct post *post);
 
-/* Store one of this host's own parcels, in a transaction of its own. Returns 0, also if it was
- * there already or had bad items, which are logged; or -1 if the database failed. */
-int storer_store_parcel(const char *database, const cJSON *parcel, struct errtext *err);
-
 #endif

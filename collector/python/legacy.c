@@ -81,7 +81,7 @@ void legacy_check_unchanged(struct legacy *source)
                 source->store->path);
 }
 
-bool legacy_has_column(struct legacy *source, const char *table, const char *column)
+static bool has_column(struct legacy *source, const char *table, const char *column)
 {
     return db_run(source->store,
                   "SELECT 1 FROM sqlite_master AS m, pragma_table_info(?1) AS c"
@@ -115,7 +115,7 @@ static void append_inputs(struct legacy *source, sqlite3_str *sql, const char *t
         char name[64];
         const size_t length = strcspn(names, " ");
         snprintf(name, sizeof(name), "%.*s", (int)length, names);
-        append_input(sql, legacy_has_column(source, table, name) ? name : "NULL", name, kind);
+        append_input(sql, has_column(source, table, name) ? name : "NULL", name, kind);
         names += length + (names[length] != '\0');
     }
 }
@@ -128,7 +128,7 @@ char *legacy_select(struct legacy *source, const struct inputs *inputs)
                DB_VALUES(db_text(table)));
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "(SELECT %s AS row, %s AS site", exists ? "rowid" : "NULL",
-                        legacy_has_column(source, table, "source_site") ? "source_site" : "NULL");
+                        has_column(source, table, "source_site") ? "source_site" : "NULL");
     append_inputs(source, sql, table, inputs->texts, INPUT_TEXT);
     append_inputs(source, sql, table, inputs->figures, INPUT_FIGURE);
     append_inputs(source, sql, table, inputs->times, INPUT_TIME);

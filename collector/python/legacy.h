@@ -20,8 +20,6 @@ void legacy_close(struct legacy *source);
 /* Fail if what has been read cannot be trusted. */
 void legacy_check_unchanged(struct legacy *source);
 
-bool legacy_has_column(struct legacy *source, const char *table, const char *column);
-
 /* The columns that are read from a table, as lists with blanks between. */
 struct inputs {
     const char *table;

@@ -53,15 +53,14 @@ static const char *fault_of(munge_err_t code)
 enum credential_result credential_read(struct credential *credential, const char *socket,
                                        const char *text, struct errtext *err)
 {
-    *credential = (struct credential){.uid = (uid_t)-1, .gid = (gid_t)-1};
+    *credential = (struct credential){.uid = (uid_t)-1};
     munge_ctx_t context = open_context(socket, err);
     if (!context)
         return CREDENTIAL_UNCHECKED;
     void *payload = NULL;
     int size = 0;
     uid_t uid;
-    gid_t gid;
-    const munge_err_t code = munge_decode(text, context, &payload, &size, &uid, &gid);
+    const munge_err_t code = munge_decode(text, context, &payload, &size, &uid, NULL);
     enum credential_result result = CREDENTIAL_BAD;
     if (code == EMUNGE_SOCKET || code == EMUNGE_TIMEOUT || code == EMUNGE_NO_MEMORY) {
         blame_munged(context, code, err);
@@ -69,7 +68,7 @@ enum credential_result credential_read(struct credential *credential, const char
     } else if (code != EMUNGE_SUCCESS || (size_t)size >= sizeof(credential->payload)) {
         errtext_set(err, "the MUNGE credential %s", fault_of(code));
     } else {
-        *credential = (struct credential){.uid = uid, .gid = gid};
+        *credential = (struct credential){.uid = uid};
         if (payload)
             memcpy(credential->payload, payload, (size_t)size);
         result = CREDENTIAL_GOOD;

@@ -9,7 +9,6 @@
 
 struct credential {
     uid_t uid;
-    gid_t gid;
     char payload[256]; /* what it was made for, which the caller must check */
 };
 

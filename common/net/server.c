@@ -58,11 +58,6 @@ const char *server_header(const struct server_request *request, const char *name
     return look_up(request, MHD_HEADER_KIND, name);
 }
 
-const char *server_argument(const struct server_request *request, const char *name)
-{
-    return look_up(request, MHD_GET_ARGUMENT_KIND, name);
-}
-
 const char *server_cookie(const struct server_request *request, const char *name)
 {
     return look_up(request, MHD_COOKIE_KIND, name);

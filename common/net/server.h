@@ -47,12 +47,11 @@ struct server *server_start(const struct server_setup *setup, struct errtext *er
 /* Waits for the callbacks that are running. Accepts NULL. */
 void server_stop(struct server *server);
 
-/* A header, in whatever letter case, and a decoded value of the query; NULL if there is none. */
+/* A header, in whatever letter case, and a cookie; NULL if there is none. */
 const char *server_header(const struct server_request *request, const char *name);
-const char *server_argument(const struct server_request *request, const char *name);
 const char *server_cookie(const struct server_request *request, const char *name);
-/* The query's names and values, in order. A value may be NULL. Fills at most `most`, and returns
- * how many there are. */
+/* The query's decoded names and values, in order. A value may be NULL. Fills at most `most`, and
+ * returns how many there are. */
 struct server_pair {
     const char *name, *value;
 };

@@ -28,7 +28,7 @@ enum mpstat_column {
 /* mpstat_probe's rows, from the text of /proc/stat. */
 void mpstat_parse(const char *text, const struct probe_sink *sink);
 
-enum power_column { POWER_JOULES, POWER_WATTS, POWER_WRAP, POWER_COUNTED, POWER_COLUMNS };
+enum power_column { POWER_JOULES, POWER_WATTS, POWER_WRAP, POWER_COUNTED };
 
 enum { PRESSURE_COLUMNS = 5 };
 

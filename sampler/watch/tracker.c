@@ -137,14 +137,3 @@ double tracker_sum(const struct tracker *tracker, size_t column)
         sum = add_known(sum, tracker->tracks[i]->figures[column].total);
     return sum;
 }
-
-cJSON *tracker_describe(const struct tracker *tracker, const struct track *track)
-{
-    const struct table *table = &tracker->probe->table;
-    cJSON *object = cJSON_CreateObject();
-    for (size_t i = 0; i < table_label_count(table); i++)
-        json_add_text(object, table->labels[i], track->labels[i]);
-    for (size_t i = 0; i < table->column_count; i++)
-        json_add_figure(object, table->columns[i].name, track->figures[i].total);
-    return object;
-}

@@ -47,7 +47,5 @@ void tracker_close(struct tracker *tracker);
 void tracker_look(struct tracker *tracker, const struct scene *scene);
 /* One column's totals added up over the tracks, or UNKNOWN. */
 double tracker_sum(const struct tracker *tracker, size_t column);
-/* A new object with a track's labels and totals, under their names in the table. */
-cJSON *tracker_describe(const struct tracker *tracker, const struct track *track);
 
 #endif

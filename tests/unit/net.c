@@ -29,8 +29,9 @@ static void admit(void *context, struct server_request *request)
 static void answer(void *context, struct server_request *request)
 {
     (void)context;
-    const char *said = server_argument(request, "say");
-    said = said ? said : server_authorization(request, "Bearer");
+    struct server_pair say = {0};
+    server_arguments(request, &say, 1);
+    const char *said = say.value ? say.value : server_authorization(request, "Bearer");
     said = said ? said : request->body;
     server_reply(request, same(request->path, "/moved") ? 302 : 200, "text/plain", said,
                  strlen(said));

@@ -362,16 +362,6 @@ static void what_comes_after_the_analysis_has_its_jobs_analysed_again(void **sta
     assert_text(ask(queued), "7 8");
 }
 
-static void a_hosts_own_parcel_is_stored_without_an_outbox(void **state)
-{
-    (void)state;
-    cJSON *parcel = with_record(parcel_of("a", "n1", 1), "7", now - 9, now);
-    for (int i = 0; i < 2; i++)
-        assert_int_equal(storer_store_parcel(post.settings.database, parcel, &err), 0);
-    cJSON_Delete(parcel);
-    assert_text(ask("SELECT cluster, cpu_seconds FROM jobs"), "a,10");
-}
-
 static void add_seconds(void *context, const struct node_sample *sample)
 {
     *(double *)context += sample->seconds;
@@ -431,7 +421,6 @@ int main(void)
         hub_test(an_earlier_run_or_roster_does_not_undo_a_later_run),
         hub_test(a_clock_in_the_future_hides_nothing_once_it_is_set),
         hub_test(what_comes_after_the_analysis_has_its_jobs_analysed_again),
-        hub_test(a_hosts_own_parcel_is_stored_without_an_outbox),
         hub_test(one_node_among_many_is_read_by_its_wakeups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
