@@ -5,6 +5,7 @@
 #include "collector/roster.h"
 #include "collector/say.h"
 #include "common/cli.h"
+#include "common/json.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -42,25 +43,14 @@ static const char help[] =
     "  --config FILE   the settings file (or NOMAD_CONFIG)\n"
     "  --json          print JSON\n";
 
-enum time_style { TIME_IN_NAME, TIME_IN_TEXT };
-
-static struct label local_time(double time, enum time_style style)
-{
-    struct label label = {"?"};
-    struct tm date;
-    if (localtime_r(&(time_t){(time_t)time}, &date))
-        strftime(label.text, sizeof(label.text),
-                 style == TIME_IN_NAME ? "%Y%m%dT%H%M%S" : "%Y-%m-%d %H:%M", &date);
-    return label;
-}
-
 /* wanted is a file, a directory or NULL. Returns 0, or -1 with errno set. */
 static int choose_target(char target[PATH_MAX], const char *database, const char *wanted)
 {
-    char directory[PATH_MAX], name[PATH_MAX], real[PATH_MAX];
+    char directory[PATH_MAX], name[PATH_MAX], real[PATH_MAX], when[32];
+    strftime(when, sizeof(when), "%Y%m%dT%H%M%S",
+             localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     snprintf(directory, sizeof(directory), "%s", wanted ? wanted : database);
-    snprintf(name, sizeof(name), "%s.%s.backup", strrchr(database, '/') + 1,
-             local_time((double)time(NULL), TIME_IN_NAME).text);
+    snprintf(name, sizeof(name), "%s.%s.backup", strrchr(database, '/') + 1, when);
     struct stat status;
     const bool is_directory = wanted && (wanted[strlen(wanted) - 1] == '/' ||
                                          (stat(wanted, &status) == 0 && S_ISDIR(status.st_mode)));
@@ -105,7 +95,7 @@ static int back_up(const struct store *store, const char *wanted, bool json)
     json_add_text(report, "database", database);
     json_add_text(report, "backup", target);
     json_add_figure(report, "bytes", bytes);
-    const int result = say_json(report);
+    const int result = json_print(report);
     cJSON_Delete(report);
     return result;
 }
@@ -151,7 +141,7 @@ static void print_check(const cJSON *report)
             : "");
     say("  Jobs       %s", units_number(json_get_figure(report, "jobs")).text);
     say("  Rolled up  %s%s", known(rolled_up) ? "until " : "not yet",
-        known(rolled_up) ? local_time(rolled_up, TIME_IN_TEXT).text : "");
+        known(rolled_up) ? units_local_time(rolled_up).text : "");
     if (problems)
         print_problems(report);
 }
@@ -163,7 +153,7 @@ static int check(struct store *store, bool json)
         return text_complain("out of memory");
     int result = cJSON_IsTrue(json_get(report, "ok")) ? EXIT_SUCCESS : EXIT_FAILURE;
     if (json)
-        result |= say_json(report);
+        result |= json_print(report);
     else
         print_check(report);
     cJSON_Delete(report);
@@ -198,7 +188,7 @@ static int give(const char *database, const char *name, bool json)
         cJSON *report = cJSON_CreateObject();
         json_add_text(report, "database", store->path);
         json_add_text(report, "owner", name);
-        result = say_json(report);
+        result = json_print(report);
         cJSON_Delete(report);
     } else {
         say("%s belongs to %s.", store->path, name);

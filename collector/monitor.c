@@ -136,9 +136,7 @@ static void print_event(const cJSON *event)
 static void print_round(const struct monitor *monitor, const cJSON *round)
 {
     if (monitor->json) {
-        char *line = cJSON_PrintUnformatted(round);
-        puts(line ? line : "{}");
-        free(line);
+        json_print_line(round);
         return;
     }
     for (const cJSON *event = json_first(round, "events"); event; event = event->next)

@@ -3,6 +3,7 @@
 #include "collector/roster.h"
 #include "collector/say.h"
 #include "common/cli.h"
+#include "common/json.h"
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -64,7 +65,7 @@ int roster_forget(struct store *store, const char *cluster, const char *node_lis
     cJSON *report = cJSON_CreateObject();
     json_add_text(report, "database", store->path);
     json_add_figure(report, "nodes", count);
-    const int result = say_json(report);
+    const int result = json_print(report);
     cJSON_Delete(report);
     return result;
 }
@@ -105,7 +106,7 @@ int roster_home(struct store *store, const char *names, bool json)
     if (db_finish(store, &err) != 0)
         result = text_complain("%s", err.text);
     else if (json)
-        result = say_json(report);
+        result = json_print(report);
     else if (!json_first(report, "clusters"))
         say("The database has no cluster with a name.");
     cJSON_Delete(report);

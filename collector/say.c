@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 void say(const char *format, ...)
@@ -16,15 +17,4 @@ void say(const char *format, ...)
     va_end(args);
     text_for_display(shown, sizeof(shown), line, sizeof(shown), text_env_is_utf8(environ));
     puts(shown);
-}
-
-int say_json(const cJSON *document)
-{
-    char *text = json_format(document);
-    if (!text)
-        return text_complain("out of memory");
-    text_repair(text);
-    fputs(text, stdout);
-    free(text);
-    return EXIT_SUCCESS;
 }

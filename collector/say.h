@@ -3,11 +3,8 @@
 #define COLLECTOR_SAY_H
 
 #include "common/base.h"
-#include "common/json.h"
 
 /* One line of stdout, safe for a terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Returns the status to exit with. */
-int say_json(const cJSON *document);
 
 #endif

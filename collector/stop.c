@@ -22,8 +22,7 @@ bool stop_wait(double seconds)
 {
     const double deadline = clock_now() + seconds;
     while (!requested) {
-        const double left = fmax(0, deadline - clock_now());
-        const struct timespec timeout = {(time_t)left, (long)(fmod(left, 1) * 1e9)};
+        const struct timespec timeout = clock_to_timespec(fmax(0, deadline - clock_now()));
         requested = sigtimedwait(&signals, NULL, &timeout) > 0;
         if (!requested && errno != EINTR)
             break;

@@ -48,10 +48,15 @@ int clock_poll_timeout(double deadline)
     return left < INT_MAX - 1 ? (int)left + 1 : INT_MAX;
 }
 
-void clock_sleep(double seconds)
+struct timespec clock_to_timespec(double seconds)
 {
     const time_t whole = (time_t)seconds;
-    struct timespec left = {.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+    return (struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+}
+
+void clock_sleep(double seconds)
+{
+    struct timespec left = clock_to_timespec(seconds);
     while (nanosleep(&left, &left) != 0 && errno == EINTR)
         ;
 }

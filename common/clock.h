@@ -16,6 +16,7 @@ struct boot {
 /* The boot from which CLOCK_BOOTTIME counts. */
 struct boot clock_boot(void);
 double clock_from_timeval(struct timeval value);
+struct timespec clock_to_timespec(double seconds);
 /* The time left until deadline, as poll() takes it. */
 int clock_poll_timeout(double deadline);
 void clock_sleep(double seconds);

@@ -104,6 +104,24 @@ void files_close(int *fd)
     errno = saved;
 }
 
+bool files_drain(int fd)
+{
+    char unread[4096];
+    bool had_any = false;
+    while (fd >= 0 && read(fd, unread, sizeof(unread)) > 0)
+        had_any = true;
+    return had_any;
+}
+
+void files_limit_open(rlim_t most)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max < most ? files.rlim_max : most;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 static const uint32_t network_file_systems[] = {
     0x00006969, /* NFS */
     0x0000517b, /* SMB */

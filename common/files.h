@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 /* Create the directories that lead to path, but not path itself. */
@@ -20,6 +21,10 @@ DIR *files_list_at(int dir, const char *name);
 const char *files_next(DIR *listing);
 /* Closes *fd if it is open, and sets it to -1. errno is kept. */
 void files_close(int *fd);
+/* Discard what a non-blocking descriptor holds. Returns whether it held any. Accepts -1. */
+bool files_drain(int fd);
+/* Set how many descriptors the process may have, as far as its hard limit allows. */
+void files_limit_open(rlim_t most);
 /* True also where it cannot be told. */
 bool files_is_on_network(const char *path);
 

@@ -77,11 +77,24 @@ char *json_format(const cJSON *document)
     return text;
 }
 
-void json_print(const cJSON *document)
+static int print_and_free(char *text)
 {
-    char *text = json_format(document);
-    fputs(text ? text : "", stdout);
+    if (!text)
+        return text_complain("out of memory");
+    text_repair(text);
+    puts(text);
     free(text);
+    return EXIT_SUCCESS;
+}
+
+int json_print(const cJSON *document)
+{
+    return print_and_free(cJSON_Print(document));
+}
+
+int json_print_line(const cJSON *document)
+{
+    return print_and_free(cJSON_PrintUnformatted(document));
 }
 
 const cJSON *json_first(const cJSON *object, const char *key)

@@ -25,7 +25,8 @@ cJSON *json_object_at(cJSON *object, const char *key);
 
 /* The document, indented and with a final newline, for the caller to free. */
 char *json_format(const cJSON *document);
-/* The same, to stdout. */
-void json_print(const cJSON *document);
+/* The same to stdout, or as one line. Each returns the status to exit with. */
+int json_print(const cJSON *document);
+int json_print_line(const cJSON *document);
 
 #endif

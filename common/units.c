@@ -194,3 +194,12 @@ double units_parse_duration(const char *text)
     }
     return number == 0 && !*end ? 0 : UNKNOWN;
 }
+
+struct label units_local_time(double time)
+{
+    struct label label = {"?"};
+    struct tm date;
+    if (fabs(time) < 1e12 && localtime_r(&(time_t){(time_t)time}, &date))
+        strftime(label.text, sizeof(label.text), "%F %R", &date);
+    return label;
+}

@@ -38,14 +38,6 @@ static bool has_controller(const char *controllers, const char *name)
     return strstr(list, wanted) != NULL;
 }
 
-static bool exists(const char *directory, const char *name)
-{
-    int fd = source_open(O_PATH, "%s/%s", directory, name);
-    const bool found = fd >= 0;
-    files_close(&fd);
-    return found;
-}
-
 static void set_directory(char directory[CGROUP_MAX_PATH], const char *controller, const char *path,
                           const char *path_end, const char *child)
 {
@@ -90,10 +82,10 @@ void cgroup_locate(struct cgroup *cgroup, pid_t task)
     char *list = text;
     for (struct membership line; next_membership(&list, &line);)
         take_membership(cgroup, &line);
-    if (!*cgroup->cpu ||
-        !exists(cgroup->cpu, cgroup->cpu_version == 2 ? "cpu.stat" : "cpuacct.usage"))
+    if (!*cgroup->cpu || !source_exists("%s/%s", cgroup->cpu,
+                                        cgroup->cpu_version == 2 ? "cpu.stat" : "cpuacct.usage"))
         cgroup->cpu_version = 0;
-    if (!*cgroup->memory || !exists(cgroup->memory, "memory.stat"))
+    if (!*cgroup->memory || !source_exists("%s/%s", cgroup->memory, "memory.stat"))
         cgroup->memory_version = 0;
 }
 

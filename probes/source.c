@@ -44,6 +44,17 @@ int source_open(int flags, const char *format, ...)
     return fd;
 }
 
+bool source_exists(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    int fd = open_formatted(O_PATH, format, args);
+    va_end(args);
+    const bool exists = fd >= 0;
+    files_close(&fd);
+    return exists;
+}
+
 DIR *source_list(const char *format, ...)
 {
     va_list args;

@@ -11,6 +11,7 @@ void source_set_root(const char *root);
 const char *source_get_root(void); /* "" unless set */
 /* Open a path such as /proc/1/stat, with open()'s flags. Returns a descriptor or -1. */
 int source_open(int flags, const char *format, ...) PRINTF_LIKE(2, 3);
+bool source_exists(const char *format, ...) PRINTF_LIKE(1, 2);
 /* A directory, for closedir(); or NULL. */
 DIR *source_list(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Read the file's start into text, which is left empty on failure. *fd is -1 or from an earlier

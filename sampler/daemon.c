@@ -15,7 +15,6 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* Where the account's name cannot be looked up: the kernel's own id for nobody. */
@@ -56,11 +55,7 @@ static void shed_inheritance(void)
     if (fd >= 0)
         files_write_all(fd, "0", 1);
     files_close(&fd);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max < 16384 ? files.rlim_max : 16384;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    files_limit_open(16384);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 }

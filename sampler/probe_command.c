@@ -65,16 +65,6 @@ static int parse_options(struct options *options, int argc, char **argv)
     return argc - optind > 1 ? cli_misuse("nomad probe", "name one probe at a time") : 0;
 }
 
-static int print_json(const cJSON *document)
-{
-    char *text = json_format(document);
-    if (!text)
-        return text_complain("out of memory");
-    fputs(text, stdout);
-    free(text);
-    return EXIT_SUCCESS;
-}
-
 static void print_list(const cJSON *entries)
 {
     int name_width = 0;
@@ -109,7 +99,7 @@ static int list_probes(const struct options *options)
     }
     int status = EXIT_SUCCESS;
     if (options->json)
-        status = print_json(document);
+        status = json_print(document);
     else
         print_list(json_first(document, "probes"));
     cJSON_Delete(document);
@@ -131,7 +121,7 @@ static int read_probe(const struct probe *probe, const struct options *options)
         return text_complain("%s is absent: %s", probe->table.name, why_not.text);
     int status = EXIT_SUCCESS;
     if (options->json)
-        status = print_json(reading);
+        status = json_print(reading);
     else
         reading_print(&probe->table, reading, output_width(), text_env_is_utf8(environ));
     cJSON_Delete(reading);

@@ -5,6 +5,7 @@
 #include "collector/commands.h"
 #include "collector/say.h"
 #include "common/cli.h"
+#include "common/json.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -121,7 +122,7 @@ static int import_all(struct importer *importer, char **paths, bool json)
         if (!json && (whole || json_get_figure(file, "jobs") > 0))
             print_counts(file, *paths);
     }
-    if (json && say_json(document) != EXIT_SUCCESS)
+    if (json && json_print(document) != EXIT_SUCCESS)
         status = EXIT_FAILURE;
     cJSON_Delete(document);
     return status;

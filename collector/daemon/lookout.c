@@ -24,11 +24,7 @@ void lookout_watch(struct lookout *lookout, const char *spool)
 
 bool lookout_has_seen(const struct lookout *lookout)
 {
-    char events[4096];
-    bool has_seen = false;
-    while (read(lookout->fd, events, sizeof(events)) > 0)
-        has_seen = true;
-    return has_seen;
+    return files_drain(lookout->fd);
 }
 
 void lookout_close(struct lookout *lookout)

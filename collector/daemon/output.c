@@ -9,9 +9,7 @@
 
 static void print_json(cJSON *document)
 {
-    char *text = cJSON_PrintUnformatted(document);
-    puts(text ? text : "null");
-    free(text);
+    json_print_line(document);
     cJSON_Delete(document);
 }
 

@@ -9,6 +9,7 @@
 #include "collector/say.h"
 #include "common/cli.h"
 #include "common/clock.h"
+#include "common/json.h"
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -185,7 +186,7 @@ static int show_orders(const struct work *work)
     if (db_finish(work->store, &err) != 0)
         status = text_complain("%s", err.text);
     else if (work->request->json)
-        status = say_json(report);
+        status = json_print(report);
     else
         display_print(entries, work->now);
     cJSON_Delete(report);

@@ -5,23 +5,12 @@
 #include "common/settings.h"
 #include "common/units.h"
 
-#include <time.h>
-
 enum { PROBE, ORDER, ENDS, GIVEN, WHERE, COLUMN_COUNT };
 enum { CELL_SIZE = 2 * SETTINGS_NAME_SIZE, MAX_LIST_SHOWN = 100 };
 
 struct line {
     char cells[COLUMN_COUNT][CELL_SIZE];
 };
-
-static struct label local_time(double time)
-{
-    struct label label = {"?"};
-    struct tm date;
-    if (fabs(time) < 1e12 && localtime_r(&(time_t){(time_t)time}, &date))
-        strftime(label.text, sizeof(label.text), "%Y-%m-%d %H:%M", &date);
-    return label;
-}
 
 static void describe_reach(char text[CELL_SIZE], const struct order *order)
 {
@@ -56,7 +45,7 @@ static struct line line_of(const cJSON *entry, double now)
     if (known(order.until))
         snprintf(line.cells[ENDS], CELL_SIZE, "in %s", units_duration(order.until - now).text);
     snprintf(line.cells[GIVEN], CELL_SIZE, "%s by %s",
-             local_time(json_get_figure(entry, "given")).text, user ? user : "?");
+             units_local_time(json_get_figure(entry, "given")).text, user ? user : "?");
     describe_reach(line.cells[WHERE], &order);
     return line;
 }
@@ -105,7 +94,7 @@ void display_confirm(const struct order *order, bool has_met_order, double now)
         say("%s: there was no order for %s.", order->probe, reach);
     else if (known(order->until))
         say("%s: %s, on %s, for %s (until %s).", order->probe, action, reach,
-            units_duration(order->until - now).text, local_time(order->until).text);
+            units_duration(order->until - now).text, units_local_time(order->until).text);
     else
         say("%s: %s, on %s, until it is reset.", order->probe, action, reach);
 }

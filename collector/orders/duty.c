@@ -167,9 +167,7 @@ void duty_watch(const struct duty *duty, struct pollfd watches[DUTY_WATCHES])
 
 static void take_events(struct duty *duty, const struct plan *plan)
 {
-    char events[4096];
-    while (read(duty->watch_fd, events, sizeof(events)) > 0)
-        ;
+    files_drain(duty->watch_fd);
     duty->bulletin.due = 0;
     if (tree_sends(&plan->tree)) {
         /* The spool itself may be what has gone. */

@@ -8,6 +8,7 @@
 #include "collector/say.h"
 #include "common/cli.h"
 #include "common/clock.h"
+#include "common/json.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "sql/rollup/rollup.h"
@@ -67,7 +68,7 @@ static int bring_over(struct legacy *source, const char *database, const struct 
     if (!stored)
         status = text_complain("%s; run the import again to go on from there", err.text);
     else if (request->json)
-        status |= say_json(report);
+        status |= json_print(report);
     else
         history_print(report);
     cJSON_Delete(report);

@@ -3,6 +3,7 @@
 #include "collector/remote/release.h"
 
 #include "common/clock.h"
+#include "common/units.h"
 #include "sql/disks.h"
 #include "sql/remote/queue.h"
 #include "sql/remote/series.h"
@@ -128,13 +129,10 @@ static size_t release_hour(struct store *store, const char *table, double hour)
 static int blame_missing(const struct shipping *shipping, const char *table, double hour,
                          struct errtext *err)
 {
-    char when[32];
-    struct tm date;
-    strftime(when, sizeof(when), "%F %R", localtime_r(&(time_t){(time_t)hour}, &date));
     return errtext_set(err,
                        "%s does not give back what it took of %s at %s, so the database keeps it; "
                        "is the store's retention shorter than keep_days?",
-                       shipping->remote->query_url, table, when);
+                       shipping->remote->query_url, table, units_local_time(hour).text);
 }
 
 static enum answer release_table(struct shipping *shipping, const char *table, double deadline,

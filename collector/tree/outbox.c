@@ -309,9 +309,7 @@ static cJSON *report_losses(const struct outbox *outbox, struct ledger *ledger)
 /* A take that was not settled is over. */
 static int begin_take(struct outbox *outbox, enum cargo cargo, cJSON **report)
 {
-    char events[4096];
-    while (outbox->watch >= 0 && read(outbox->watch, events, sizeof(events)) > 0)
-        continue;
+    files_drain(outbox->watch);
     memset(&outbox->take, 0, sizeof(outbox->take));
     outbox->take.cargo = cargo;
     struct ledger ledger;

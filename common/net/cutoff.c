@@ -41,9 +41,9 @@ static void *keep_watch(void *context)
     pthread_mutex_lock(&cutoff->lock);
     while (!cutoff->is_ending) {
         const double next = cutoff->next_look = cut_overdue(cutoff);
+        const struct timespec until = clock_to_timespec(known_or(next, 0));
         if (known(next))
-            pthread_cond_timedwait(&cutoff->changed, &cutoff->lock,
-                                   &(struct timespec){(time_t)next, (long)(fmod(next, 1) * 1e9)});
+            pthread_cond_timedwait(&cutoff->changed, &cutoff->lock, &until);
         else
             pthread_cond_wait(&cutoff->changed, &cutoff->lock);
     }

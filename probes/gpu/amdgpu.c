@@ -32,10 +32,7 @@ struct card {
 
 static bool is_present(void)
 {
-    int fd = source_open(O_PATH, "/sys/module/amdgpu");
-    const bool found = fd >= 0;
-    files_close(&fd);
-    return found;
+    return source_exists("/sys/module/amdgpu");
 }
 
 static bool is_numbered(const char *name, const char *prefix)

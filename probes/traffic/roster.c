@@ -50,8 +50,5 @@ struct roster_entry *roster_at(struct roster *roster, size_t index, const char *
 
 bool roster_has(const char *group, const char *name, const char *part)
 {
-    const int fd = source_open(O_PATH, "/sys/%s/%s/%s", group, name, part);
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0;
+    return source_exists("/sys/%s/%s/%s", group, name, part);
 }

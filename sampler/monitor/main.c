@@ -2,6 +2,7 @@
 
 #include "common/cli.h"
 #include "common/clock.h"
+#include "common/files.h"
 #include "common/slurm/command.h"
 #include "common/text.h"
 #include "sampler/monitor/main.h"
@@ -10,7 +11,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { ARG_SPOOL = 1, ARG_INTERVAL, ARG_SLURM_BIN, ARG_SQUEUE, ARG_COUNT };
@@ -27,24 +27,11 @@ static int become_the_only_monitor(const char *spool)
     return EXIT_SUCCESS;
 }
 
-/* Each job keeps a few open, and a node may run hundreds. */
-static void allow_more_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max < 16384 ? files.rlim_max : 16384;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 static void make_round(struct patrol *patrol, enum round_kind kind)
 {
     cJSON *report = patrol_round(patrol, kind);
-    char *line = cJSON_PrintUnformatted(report);
-    if (line)
-        puts(line);
+    json_print_line(report);
     fflush(stdout);
-    free(line);
     cJSON_Delete(report);
 }
 
@@ -58,7 +45,8 @@ int monitor_main(int argc, char **argv)
         signal(ignored[i], SIG_IGN);
     if (become_the_only_monitor(argv[ARG_SPOOL]) != EXIT_SUCCESS)
         return EXIT_FAILURE;
-    allow_more_files();
+    /* Each job keeps a few open, and a node may run hundreds. */
+    files_limit_open(16384);
     slurm_commands_from(argv[ARG_SLURM_BIN]);
     struct patrol patrol = {.spool = argv[ARG_SPOOL],
                             .interval = text_to_number(argv[ARG_INTERVAL]),

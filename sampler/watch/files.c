@@ -81,12 +81,10 @@ static const struct table plot_table = {.name = "filesystem_K",
 
 static void *create(const struct scene *scene, struct errtext *why_not)
 {
-    int fd = source_open(O_PATH, "/proc/self/io");
-    if (fd < 0) {
+    if (!source_exists("/proc/self/io")) {
         errtext_set(why_not, "the kernel has no /proc/PID/io");
         return NULL;
     }
-    files_close(&fd);
     struct files *files = calloc(1, sizeof(*files));
     if (!files)
         return NULL;

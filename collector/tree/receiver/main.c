@@ -6,12 +6,12 @@
 #include "collector/tree/receiver/receipt.h"
 #include "collector/tree/receiver/refusals.h"
 #include "collector/tree/wire.h"
+#include "common/files.h"
 #include "common/install.h"
 #include "common/text.h"
 
 #include <malloc.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* 10,000 nodes make 167 requests a second, so these connections cover syncs of three seconds. */
@@ -56,9 +56,7 @@ static void prepare_for_many_threads(void)
     /* Otherwise each of many heaps would keep the largest bundle that it ever held. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    files_limit_open(RLIM_INFINITY);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     stop_listen();
