@@ -9,7 +9,8 @@ libdaemon_a_SOURCES = \
 	collector/daemon/timing.c collector/daemon/timing.h \
 	collector/daemon/trigger.c collector/daemon/trigger.h \
 	collector/daemon/writer.c collector/daemon/writer.h \
-	collector/site/folder.c collector/site/folder.h
+	collector/site/folder.c collector/site/folder.h \
+	collector/stop.c collector/stop.h
 libsystem_a_SOURCES = \
 	collector/sessions/kind.c collector/sessions/kind.h \
 	collector/sessions/sessions.c collector/sessions/sessions.h \
@@ -83,7 +84,6 @@ nomad_collector_SOURCES = \
 	collector/say.c collector/say.h \
 	collector/site/load.c collector/site/load.h \
 	collector/source.h \
-	collector/stop.c collector/stop.h \
 	collector/sweep.c collector/sweep.h
 nomad_collector_LDADD = liborders.a libsystem.a libhub.a libtree.a libdaemon.a libstore.a libprobes.a \
 	libcommon.a $(SQLITE_LIBS) $(TOML_LIBS) $(CJSON_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) -lm

@@ -4,19 +4,14 @@
 #include "collector/program.h"
 #include "common/install.h"
 
+static const struct program program = {
+    INSTALLED_REPORTER, {"analyzed_jobs"}, "no job has finished since the last analysis"};
+
 static enum outcome analyze(struct errand *errand)
 {
     const char *const arguments[] = {"analyze", "--json",
                                      *errand->settings->history_dir ? "--copies" : NULL, NULL};
-    cJSON *result = program_run(errand, INSTALLED_REPORTER, arguments);
-    if (!result)
-        return OUTCOME_FAILED;
-    errand->rows = (size_t)known_or(json_get_figure(result, "analyzed_jobs"), 0);
-    cJSON_Delete(result);
-    if (errand->rows > 0)
-        return OUTCOME_OK;
-    errtext_set(&errand->note, "no job has finished since the last analysis");
-    return OUTCOME_EMPTY;
+    return program_run(errand, &program, arguments);
 }
 
 const struct chore analyze_chore = {

@@ -45,7 +45,7 @@ static cJSON *take_output(const struct child *child, const char *path, struct er
     return document;
 }
 
-cJSON *program_run(struct errand *errand, const char *installed, const char *const arguments[])
+static cJSON *run(struct errand *errand, const char *installed, const char *const arguments[])
 {
     char path[PATH_MAX];
     install_path(path, installed);
@@ -62,4 +62,19 @@ cJSON *program_run(struct errand *errand, const char *installed, const char *con
         document = take_output(&child, path, &errand->note);
     child_release(&child);
     return document;
+}
+
+enum outcome program_run(struct errand *errand, const struct program *program,
+                         const char *const arguments[])
+{
+    cJSON *document = run(errand, program->installed, arguments);
+    if (!document)
+        return OUTCOME_FAILED;
+    for (size_t i = 0; i < ARRAY_SIZE(program->counts) && program->counts[i]; i++)
+        errand->rows += (size_t)known_or(json_get_figure(document, program->counts[i]), 0);
+    cJSON_Delete(document);
+    if (errand->rows > 0)
+        return OUTCOME_OK;
+    errtext_set(&errand->note, "%s", program->why_empty);
+    return OUTCOME_EMPTY;
 }

@@ -6,8 +6,15 @@
 
 enum { PROGRAM_MAX_ARGUMENTS = 8 };
 
-/* Run an INSTALLED_ program with these arguments, which end with NULL, and the errand's --db and
- * --config. Returns the JSON that it printed; or NULL, with its complaint in the errand's note. */
-cJSON *program_run(struct errand *errand, const char *installed, const char *const arguments[]);
+struct program {
+    const char *installed; /* an INSTALLED_ path */
+    const char *counts[2]; /* keys of the JSON that it prints, which add up to the errand's rows */
+    const char *why_empty;
+};
+
+/* Run it with these arguments, which end with NULL, and the errand's --db and --config. If it
+ * fails, its complaint is the errand's note. */
+enum outcome program_run(struct errand *errand, const struct program *program,
+                         const char *const arguments[]);
 
 #endif

@@ -16,6 +16,11 @@ struct row_sink {
     void *context;
 };
 
+struct change;
+/* Fill the values of a gatherer's row, whose labels are the first of its probe's. Returns whether
+ * there is to be such a row. */
+typedef bool (*derive_f)(const struct table *raw, const struct change *change, double *values);
+
 /* It never sees the database, so that its rows can be queued or sent on. Those that do not wait
  * share their readings, so all of them run in one thread. */
 struct gatherer {
@@ -26,6 +31,7 @@ struct gatherer {
     bool has_rates;                    /* its first rows need a second reading, a moment later */
     bool off_by_default;
     const struct probe *probe; /* where it is made from one */
+    derive_f derive;           /* likewise, unless it has the probe's own columns */
 
     /* Returns its state, or NULL with the reason where the node has no such source. */
     void *(*open)(const struct gatherer *gatherer, const struct settings *settings,

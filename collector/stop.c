@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/signalfd.h>
 
 static sigset_t signals;
 static bool requested;
@@ -28,4 +29,9 @@ bool stop_wait(double seconds)
             break;
     }
     return requested;
+}
+
+int stop_open_descriptor(void)
+{
+    return signalfd(-1, &signals, SFD_CLOEXEC);
 }

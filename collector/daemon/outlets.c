@@ -67,6 +67,11 @@ static void mark_end(struct outlet *outlet)
     outlet->answers_at_end = outlet->backlog.answers + outlet->backlog.is_asking;
 }
 
+static bool is_refused(const struct outlet *outlet)
+{
+    return outlet->backlog.is_failing && outlet->backlog.answers > outlet->answers_at_end;
+}
+
 static void add_to(const struct outlets *outlets, struct outlet *outlet, struct batch *batch)
 {
     batch->cluster = outlets->plan->place.cluster;
@@ -95,10 +100,8 @@ double outlets_deliver(struct outlets *outlets, bool in_haste)
     double next = INFINITY;
     for (size_t i = 0; i < OUTLET_COUNT; i++) {
         struct outlet *outlet = &outlets->each[i];
-        const bool is_refused =
-            outlet->backlog.is_failing && outlet->backlog.answers > outlet->answers_at_end;
         if (is_in_use(outlet))
-            next = fmin(next, backlog_deliver(&outlet->backlog, in_haste && !is_refused));
+            next = fmin(next, backlog_deliver(&outlet->backlog, in_haste && !is_refused(outlet)));
     }
     return next;
 }
@@ -167,9 +170,7 @@ bool outlets_are_settled(const struct outlets *outlets)
 {
     for (size_t i = 0; i < OUTLET_COUNT; i++) {
         const struct backlog *backlog = &outlets->each[i].backlog;
-        const bool is_refused =
-            backlog->is_failing && backlog->answers > outlets->each[i].answers_at_end;
-        if (backlog->is_asking || !(backlog_is_empty(backlog) || is_refused))
+        if (backlog->is_asking || !(backlog_is_empty(backlog) || is_refused(&outlets->each[i])))
             return false;
     }
     return true;

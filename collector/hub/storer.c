@@ -2,6 +2,7 @@
 
 #include "collector/hub/storer.h"
 #include "collector/hub/unpack.h"
+#include "collector/stop.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/text.h"
@@ -12,8 +13,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 
 /* What one transaction takes, before compression: about a tenth of a second's work. */
 enum { TURN_BYTES = 1 << 20 };
@@ -138,12 +137,8 @@ static void keep_storing(struct storer *storer, struct outbox *outbox, int signa
 
 int storer_run(struct post *post)
 {
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGTERM);
-    sigaddset(&stops, SIGINT);
-    sigprocmask(SIG_BLOCK, &stops, NULL);
-    int signals = signalfd(-1, &stops, SFD_CLOEXEC);
+    stop_listen();
+    int signals = stop_open_descriptor();
     if (signals < 0)
         return text_complain("storer: cannot listen for signals: %s", strerror(errno));
     struct storer storer = {.database = post->settings.database,

@@ -4,6 +4,8 @@
 #include "collector/program.h"
 #include "common/install.h"
 
+static const struct program program = {INSTALLED_SHIPPER, {"shipped"}, "no new sample"};
+
 static bool is_wanted(const struct settings *settings)
 {
     return settings->has_remote_write;
@@ -15,15 +17,7 @@ static enum outcome ship(struct errand *errand)
         errtext_set(&errand->note, "%s has no [remote_write]", errand->settings->file);
         return OUTCOME_ABSENT;
     }
-    cJSON *counts = program_run(errand, INSTALLED_SHIPPER, (const char *const[]){NULL});
-    if (!counts)
-        return OUTCOME_FAILED;
-    errand->rows = (size_t)known_or(json_get_figure(counts, "shipped"), 0);
-    cJSON_Delete(counts);
-    if (errand->rows > 0)
-        return OUTCOME_OK;
-    errtext_set(&errand->note, "no new sample");
-    return OUTCOME_EMPTY;
+    return program_run(errand, &program, (const char *const[]){NULL});
 }
 
 const struct chore remote_write_chore = {

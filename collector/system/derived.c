@@ -94,11 +94,12 @@ bool derive_rates(const struct table *raw, const struct change *change, double *
     return true;
 }
 
-static void *open_probe(const struct gatherer *gatherer, const struct settings *settings,
-                        struct errtext *why_not)
+void *derived_open(const struct gatherer *gatherer, const struct settings *settings,
+                   struct errtext *why_not)
 {
     (void)settings;
-    return derived_create(gatherer->probe, gatherer->tables[0], derive_rates, why_not);
+    return derived_create(gatherer->probe, gatherer->tables[0],
+                          gatherer->derive ? gatherer->derive : derive_rates, why_not);
 }
 
 /* One allocation: the columns are followed by the names and units of the rates. */
@@ -146,7 +147,7 @@ struct gatherer *gatherer_from_probe(const struct probe *probe)
                                        .may_wait = true,
                                        .has_rates = has_counter(raw),
                                        .probe = probe,
-                                       .open = open_probe,
+                                       .open = derived_open,
                                        .gather = derived_gather,
                                        .close = derived_close};
     return &made->gatherer;

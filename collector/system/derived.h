@@ -5,15 +5,14 @@
 #include "collector/source.h"
 #include "collector/system/history.h"
 
-/* Fill the values of the gatherer's row, whose labels are the first of the probe's. Returns whether
- * there is to be such a row. */
-typedef bool (*derive_f)(const struct table *raw, const struct change *change, double *values);
-
 struct derived;
 
 /* Borrows the probe, and the table that the rows are for. Returns NULL with the reason. */
 struct derived *derived_create(const struct probe *probe, const struct table *table,
                                derive_f derive, struct errtext *why_not);
+/* The same from the gatherer's probe and first table. */
+void *derived_open(const struct gatherer *gatherer, const struct settings *settings,
+                   struct errtext *why_not);
 int derived_gather(void *state, double now, const struct row_sink *sink, struct errtext *note);
 void derived_close(void *state); /* accepts NULL */
 

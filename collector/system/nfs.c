@@ -39,18 +39,13 @@ static bool derive_mount(const struct table *raw, const struct change *given, do
     return true;
 }
 
-static void *nfs_open(const struct gatherer *gatherer, const struct settings *settings,
-                      struct errtext *why_not)
-{
-    (void)gatherer, (void)settings;
-    return derived_create(&nfs_probe, &table, derive_mount, why_not);
-}
-
 const struct gatherer nfs_gatherer = {
     .name = "nfs",
     .tables = SYSTEM_TABLES(&table),
     .has_rates = true,
-    .open = nfs_open,
+    .probe = &nfs_probe,
+    .derive = derive_mount,
+    .open = derived_open,
     .gather = derived_gather,
     .close = derived_close,
 };

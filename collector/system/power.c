@@ -41,19 +41,14 @@ static bool derive_meter(const struct table *raw, const struct change *change, d
     return true;
 }
 
-static void *power_open(const struct gatherer *gatherer, const struct settings *settings,
-                        struct errtext *why_not)
-{
-    (void)gatherer, (void)settings;
-    return derived_create(&power_probe, &table, derive_meter, why_not);
-}
-
 const struct gatherer power_gatherer = {
     .name = "power",
     .tables = SYSTEM_TABLES(&table),
     .may_wait = true,
     .has_rates = true,
-    .open = power_open,
+    .probe = &power_probe,
+    .derive = derive_meter,
+    .open = derived_open,
     .gather = derived_gather,
     .close = derived_close,
 };

@@ -24,18 +24,13 @@ static bool derive_shares(const struct table *raw, const struct change *change, 
     return true;
 }
 
-static void *pressure_open(const struct gatherer *gatherer, const struct settings *settings,
-                           struct errtext *why_not)
-{
-    (void)gatherer, (void)settings;
-    return derived_create(&pressure_probe, &table, derive_shares, why_not);
-}
-
 const struct gatherer pressure_gatherer = {
     .name = "pressure",
     .tables = SYSTEM_TABLES(&table),
     .has_rates = true,
-    .open = pressure_open,
+    .probe = &pressure_probe,
+    .derive = derive_shares,
+    .open = derived_open,
     .gather = derived_gather,
     .close = derived_close,
 };

@@ -41,18 +41,13 @@ static const struct probe served_probe = {
     .close = machine_file_close,
 };
 
-static void *procinterrupts_open(const struct gatherer *gatherer, const struct settings *settings,
-                                 struct errtext *why_not)
-{
-    (void)gatherer, (void)settings;
-    return derived_create(&served_probe, &table, derive_rates, why_not);
-}
-
 const struct gatherer procinterrupts_gatherer = {
     .name = "procinterrupts",
     .tables = SYSTEM_TABLES(&table),
     .has_rates = true,
-    .open = procinterrupts_open,
+    .probe = &served_probe,
+    .derive = derive_rates,
+    .open = derived_open,
     .gather = derived_gather,
     .close = derived_close,
 };

@@ -8,7 +8,8 @@
 static bool is_described_by_probe(const struct gatherer *gatherer)
 {
     const struct probe *probe = probe_named(gatherer->name);
-    return gatherer->probe || (probe && gatherer->tables[0] == &probe->table);
+    return (gatherer->probe && !gatherer->derive) ||
+           (probe && gatherer->tables[0] == &probe->table);
 }
 
 void system_print_reference(void)

@@ -14,7 +14,7 @@ libtree_a_SOURCES = \
 	collector/tree/settings.c collector/tree/settings.h \
 	collector/tree/summaries.c collector/tree/summaries.h
 
-WIRE_FILES = collector/stop.c collector/tree/wire.c collector/tree/wire.h
+WIRE_FILES = collector/tree/wire.c collector/tree/wire.h
 WIRE_LIBS = libnet.a liborders.a libtree.a libdaemon.a libprobes.a libcommon.a \
 	$(NET_LIBS) $(ZSTD_LIBS) $(TOML_LIBS) $(CJSON_LIBS) -lm
 

@@ -4,6 +4,7 @@
 
 #include "collector/tree/bundle.h"
 #include "common/record/read.h"
+#include "common/record/tables.h"
 #include "common/record/write.h"
 #include "common/spool.h"
 
@@ -16,9 +17,6 @@ enum { AS_IT_IS_BYTES = BUNDLE_MAX_PLAIN_BYTES / 8 };
 /* A sample's two quotes and its newline. */
 enum { ESCAPES_PER_SAMPLE = 3 };
 
-/* The series of which the hub stores each sample. The others are thinned already. */
-static const char *const sampled[] = {"cpu", "memory", "io"};
-
 struct track {
     struct series *series;
     double row[SERIES_MAX_COLUMNS + 1]; /* the last, with the peaks of those not yet written */
@@ -26,7 +24,8 @@ struct track {
 };
 
 struct copy {
-    struct track tracks[ARRAY_SIZE(sampled)];
+    /* The hub stores each sample of these series. The others are thinned already. */
+    struct track tracks[JOB_PROBE_COUNT];
     size_t stride; /* this many samples become one */
     FILE *out;
 };
@@ -41,11 +40,11 @@ static void write_track(struct copy *copy, struct track *track)
 static void hear(void *context, const struct series *series, const double *row)
 {
     struct copy *copy = context;
-    for (size_t i = 0; i < ARRAY_SIZE(sampled); i++) {
+    for (size_t i = 0; i < JOB_PROBE_COUNT; i++) {
         struct track *track = &copy->tracks[i];
         const struct table *table = &series->table;
         /* A heading that comes again brings earlier samples with it. */
-        if (!same(table->name, sampled[i]) || !track->series ||
+        if (!same(table->name, job_tables[i].name) || !track->series ||
             table->column_count != track->series->table.column_count ||
             (track->heard > 0 && row[0] < track->row[0]))
             continue;
@@ -73,7 +72,7 @@ static char *copy_samples(struct copy copy, const char *totals, FILE *in, const 
     fputs(totals, copy.out);
     rewind(in);
     struct record *again = record_read(in, name, &(struct sample_listener){hear, &copy}, err);
-    for (size_t i = 0; i < ARRAY_SIZE(sampled); i++)
+    for (size_t i = 0; i < JOB_PROBE_COUNT; i++)
         write_track(&copy, &copy.tracks[i]);
     const bool ok = again && !ferror(copy.out);
     record_destroy(again);
@@ -97,9 +96,9 @@ static double measure_samples(FILE *in)
     double bytes = 0;
     char line[SERIES_MAX_COLUMNS * 32];
     for (rewind(in); fgets(line, sizeof(line), in);) {
-        for (size_t i = 0; i < ARRAY_SIZE(sampled); i++) {
+        for (size_t i = 0; i < JOB_PROBE_COUNT; i++) {
             const char *rest = after_prefix(line, "[\"");
-            rest = rest ? after_prefix(rest, sampled[i]) : NULL;
+            rest = rest ? after_prefix(rest, job_tables[i].name) : NULL;
             bytes += rest && *rest == '"' ? (double)strlen(line) + ESCAPES_PER_SAMPLE : 0;
         }
     }
@@ -113,8 +112,8 @@ static char *write_anew(FILE *in, const char *name, struct errtext *err)
     if (!record)
         return NULL;
     struct copy copy = {0};
-    for (size_t i = 0; i < ARRAY_SIZE(sampled); i++) {
-        copy.tracks[i].series = (struct series *)record_series(record, sampled[i]);
+    for (size_t i = 0; i < JOB_PROBE_COUNT; i++) {
+        copy.tracks[i].series = (struct series *)record_series(record, job_tables[i].name);
         if (copy.tracks[i].series)
             copy.tracks[i].series->row_count = 0;
     }

@@ -11,7 +11,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/random.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 /* Between looks for facts, so that a relay passes on those of many nodes together. */
@@ -29,15 +28,6 @@ static bool send_everything(struct parents *parents, bool must_call)
         while (progress == PROGRESS_MORE);
     }
     return progress == PROGRESS_DONE;
-}
-
-static int open_stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
 static void await_bundle(struct outbox *outbox, int stop_signals, double deadline)
@@ -58,7 +48,7 @@ static void send_until_stopped(struct parents *parents)
     const double interval = parents->post->tree.send_interval, phase = drand48();
     const double first_beat = clock_now() + phase * interval;
     double samples_due = clock_now() + phase * fmin(interval, FIRST_SEND_SECONDS);
-    const int stop_signals = open_stop_signals();
+    const int stop_signals = stop_open_descriptor();
     outbox_watch(parents->post->outbox);
     while (!stop_wait(0)) {
         enum progress progress = load_send(parents, CARGO_FACTS, false);
