@@ -2,6 +2,7 @@ noinst_LIBRARIES += libsampler.a
 libsampler_a_SOURCES = \
 	mpi/calls.c mpi/calls.h \
 	mpi/note.h \
+	sampler/adoption.c sampler/adoption.h \
 	sampler/client.c sampler/client.h \
 	sampler/command.c sampler/command.h \
 	sampler/daemon.c sampler/daemon.h \
@@ -32,10 +33,12 @@ libsampler_a_SOURCES = \
 	sampler/watch/bindings.c sampler/watch/bindings.h \
 	sampler/watch/cores.c \
 	sampler/watch/files.c \
+	sampler/watch/files/handles.c sampler/watch/files/handles.h \
 	sampler/watch/files/leads.c sampler/watch/files/leads.h \
 	sampler/watch/files/ledger.c sampler/watch/files/ledger.h \
 	sampler/watch/files/space.c sampler/watch/files/space.h \
 	sampler/watch/files/trail.c sampler/watch/files/trail.h \
+	sampler/watch/files/turn.c sampler/watch/files/turn.h \
 	sampler/watch/files/view.c sampler/watch/files/view.h \
 	sampler/watch/gpu.c \
 	sampler/watch/joblog.c sampler/watch/joblog.h \

@@ -3,8 +3,8 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "probes/tmpfs.h"
+#include "sampler/adoption.h"
 #include "sampler/meter.h"
-#include "sampler/newcomers.h"
 #include "sampler/pace.h"
 
 #include <stdlib.h>
@@ -144,63 +144,6 @@ struct meter_step *meter_begin(struct meter *meter, const struct message *begin,
     return step;
 }
 
-static bool is_orphan_of(const struct meter *meter, const struct meter_step *step,
-                         const struct newcomer *newcomer, double parent_born)
-{
-    const struct process_stat *stat = &newcomer->stat;
-    if (step->begin.adopts)
-        return stat->parent == step->begin.parent && newcomer->pid != getpid();
-    /* An orphan goes to init or to a service, and those are older than the step. */
-    if (!(stat->born >= step->born) || parent_born >= step->born ||
-        stat->parent == step->begin.parent)
-        return false;
-    if (*step->cgroup.step)
-        return cgroup_holds(&step->cgroup, newcomer->pid);
-    if (stat->session == step->begin.session || tree_find(&step->tree, stat->session))
-        return true;
-    char job[64], node[192], id[64];
-    snprintf(job, sizeof(job), "SLURM_JOB_ID=%s", meter->record->job.id);
-    snprintf(node, sizeof(node), "SLURMD_NODENAME=%s", meter->record->node.name);
-    snprintf(id, sizeof(id), "SLURM_STEP_ID=%u", step->begin.step);
-    const char *const variables[] = {job, node, step->begin.step == STEP_BATCH ? NULL : id, NULL};
-    return process_has_environment(newcomer->pid, variables);
-}
-
-static struct meter_step *step_holding(const struct meter *meter, pid_t pid)
-{
-    struct meter_step *step = meter->steps;
-    while (step && !tree_find(&step->tree, pid))
-        step = step->next;
-    return step;
-}
-
-static struct meter_step *step_of_orphan(const struct meter *meter, const struct newcomer *newcomer)
-{
-    struct process_files files = PROCESS_FILES_CLOSED;
-    struct process_stat parent = {.born = UNKNOWN};
-    process_read_stat(newcomer->stat.parent, &files, &parent);
-    process_close(&files);
-    /* The batch step, whose test is the loosest, is the oldest and so comes last. */
-    struct meter_step *step = meter->steps;
-    while (step && !is_orphan_of(meter, step, newcomer, parent.born))
-        step = step->next;
-    return step;
-}
-
-static void adopt_newcomers(struct meter *meter, double now)
-{
-    newcomers_look(&meter->newcomers);
-    for (size_t i = 0; i < meter->newcomers.count; i++) {
-        const struct newcomer *newcomer = &meter->newcomers.found[i];
-        if (newcomer->stat.parent == getpid() || step_holding(meter, newcomer->pid))
-            continue;
-        struct meter_step *owner = step_holding(meter, newcomer->stat.parent);
-        owner = owner ? owner : step_of_orphan(meter, newcomer);
-        if (owner)
-            tree_add(&owner->tree, newcomer->pid, &newcomer->stat, now);
-    }
-}
-
 static void note_memory(struct meter *meter, double bytes, const char *method)
 {
     struct record_node *node = &meter->record->node;
@@ -325,7 +268,7 @@ static double read_groups(struct meter *meter)
 static void walk(struct meter *meter, double now, enum look_depth depth)
 {
     if (meter->seeks_processes)
-        adopt_newcomers(meter, now);
+        adopt_newcomers(&meter->newcomers, meter->steps, meter->record, now);
     for (struct meter_step *step = meter->steps; step; step = step->next)
         walk_step(step, now, depth);
     add_up_memory(meter);

@@ -10,6 +10,7 @@ libtree_a_SOURCES = \
 	collector/tree/outbox.c collector/tree/outbox.h \
 	collector/tree/parcel.c collector/tree/parcel.h \
 	collector/tree/post.c collector/tree/post.h \
+	collector/tree/queues.c collector/tree/queues.h \
 	collector/tree/records.c \
 	collector/tree/settings.c collector/tree/settings.h \
 	collector/tree/summaries.c collector/tree/summaries.h

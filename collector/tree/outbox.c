@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "collector/tree/ledger.h"
 #include "collector/tree/outbox.h"
+#include "collector/tree/queues.h"
 #include "common/files.h"
 #include "common/spool.h"
 
@@ -9,16 +9,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define FOLDER "outbox"
 /* Bundles being written, each named for its thread. */
 #define DRAFTS FOLDER "/.drafts"
-/* Dropping goes this far below the cap, so that not every bundle added pays for a sync. */
-#define SLACK_SHARE (1.0 / 16)
-#define MAX_SLACK_BYTES MIB
 enum { MAX_REPORT_BYTES = 4096 };
 
 struct outbox {
@@ -91,81 +87,6 @@ void outbox_close(struct outbox *outbox)
     free(outbox);
 }
 
-/* What the disk cannot give back is read as empty, which is a damaged bundle. */
-static int read_file(int dir, enum cargo cargo, uint64_t number, struct bytes *content)
-{
-    char name[LEDGER_NAME_SIZE];
-    bytes_reset(content);
-    FILE *in = files_read_at(dir, ledger_file_name(name, cargo, number));
-    if (!in)
-        return errno == ENOENT || errno == EMFILE || errno == ENFILE || errno == ENOMEM ? -1 : 0;
-    struct stat status;
-    if (fstat(fileno(in), &status) == 0 && status.st_size <= BUNDLE_MAX_BYTES &&
-        bytes_extend(content, (size_t)status.st_size))
-        content->size = fread(content->data, 1, content->size, in);
-    fclose(in);
-    errno = ENOMEM;
-    return content->overflowed ? -1 : 0;
-}
-
-/* Returns 1, or 0 if none waits, or -1. */
-static int read_first(struct ledger *ledger, enum cargo cargo, struct bytes *content)
-{
-    const struct queue *queue = &ledger->queues[cargo];
-    while (queue->first < queue->next) {
-        if (read_file(ledger->dir, cargo, queue->first, content) == 0)
-            return 1;
-        if (errno != ENOENT || ledger_recount(ledger) != 0)
-            return -1;
-    }
-    return 0;
-}
-
-static void pass_first(struct ledger *ledger, enum cargo cargo)
-{
-    struct queue *queue = &ledger->queues[cargo];
-    char name[LEDGER_NAME_SIZE];
-    struct stat status;
-    ledger_file_name(name, cargo, queue->first++);
-    if (fstatat(ledger->dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-        queue->bytes -= ledger_room_for((size_t)status.st_size);
-}
-
-/* The count and the end of what it counts are one write, which comes before any file goes. */
-static int commit_loss(struct ledger *ledger)
-{
-    return ledger_save(ledger) == 0 && fdatasync(ledger->fd) == 0 ? ledger_sweep(ledger) : -1;
-}
-
-static double bytes_held(const struct ledger *ledger)
-{
-    return ledger->queues[CARGO_SAMPLES].bytes + ledger->queues[CARGO_FACTS].bytes;
-}
-
-static void drop_down_to(struct ledger *ledger, enum cargo cargo, double bytes, uint64_t spared)
-{
-    const struct queue *queue = &ledger->queues[cargo];
-    struct bytes content = {0};
-    /* Reading may find that files are gone, and that there is room after all. */
-    while (bytes_held(ledger) > bytes && read_first(ledger, cargo, &content) > 0 &&
-           bytes_held(ledger) > bytes && queue->next - queue->first > spared) {
-        const bool is_on_the_way = queue->first < queue->taken;
-        loss_count_bundle(is_on_the_way ? &ledger->dropped_on_the_way : &ledger->lost[LOSS_AT_CAP],
-                          bytes_span(&content));
-        pass_first(ledger, cargo);
-    }
-    bytes_clear(&content);
-}
-
-static void keep_under_cap(struct ledger *ledger, double cap)
-{
-    if (!(bytes_held(ledger) > cap))
-        return;
-    drop_down_to(ledger, CARGO_SAMPLES, cap - fmin(cap * SLACK_SHARE, MAX_SLACK_BYTES), 0);
-    drop_down_to(ledger, CARGO_FACTS, cap, 1);
-    commit_loss(ledger);
-}
-
 static int write_draft(const struct outbox *outbox, const char *draft, struct span bundle,
                        bool must_sync)
 {
@@ -192,7 +113,7 @@ static int enter_draft(const struct outbox *outbox, const char *draft, enum carg
         ledger_save(&ledger) == 0 && renameat(outbox->drafts, draft, outbox->dir, name) == 0;
     const int cause = errno;
     if (is_in) {
-        keep_under_cap(&ledger, outbox->cap_bytes);
+        queues_keep_under_cap(&ledger, outbox->cap_bytes);
     } else {
         *queue = before;
         ledger_save(&ledger);
@@ -260,9 +181,8 @@ int outbox_add_parcel(struct outbox *outbox, enum cargo cargo, const cJSON *parc
 double outbox_share_used(const struct outbox *outbox)
 {
     struct ledger ledger;
-    const double bytes = ledger_lock(&ledger, outbox->dir) == 0
-                             ? ledger.queues[CARGO_SAMPLES].bytes + ledger.queues[CARGO_FACTS].bytes
-                             : UNKNOWN;
+    const double bytes =
+        ledger_lock(&ledger, outbox->dir) == 0 ? queues_bytes_held(&ledger) : UNKNOWN;
     ledger_unlock(&ledger);
     return bytes / outbox->cap_bytes;
 }
@@ -297,7 +217,7 @@ static cJSON *report_losses(const struct outbox *outbox, struct ledger *ledger)
         ledger->stream = stream;
         ledger->has_report = true;
     }
-    bool ok = parcel && commit_loss(ledger) == 0;
+    bool ok = parcel && queues_commit_loss(ledger) == 0;
     for (enum loss_cause cause = 0; cause < LOSS_CAUSES; cause++)
         ok = ok && loss_report(&ledger->reported[cause], cause, parcel);
     if (ok)
@@ -336,9 +256,9 @@ static int claim_next(struct outbox *outbox, size_t room, struct bytes *content,
     const enum cargo cargo = outbox->take.cargo;
     struct queue *queue = &ledger.queues[cargo];
     const uint64_t end = outbox->take.end;
-    int found = end == 0 ? read_first(&ledger, cargo, content)
+    int found = end == 0 ? queues_read_first(&ledger, cargo, content)
                          : end >= queue->first && end < queue->next &&
-                               read_file(outbox->dir, cargo, end, content) == 0;
+                               queues_read(outbox->dir, cargo, end, content) == 0;
     outbox->has_left_some = (end > queue->first ? end : queue->first) < queue->next;
     if (found > 0 && bundle_plain_size(bytes_span(content)) > room)
         found = 0;
@@ -366,8 +286,8 @@ static int set_aside(const struct outbox *outbox, uint64_t number)
         (void)!linkat(outbox->dir, ledger_file_name(name, cargo, number), damaged, name, 0);
         files_close(&damaged);
         loss_count_bundle(&ledger.lost[LOSS_DAMAGED], (struct span){0});
-        pass_first(&ledger, cargo);
-        result = commit_loss(&ledger);
+        queues_pass_first(&ledger, cargo);
+        result = queues_commit_loss(&ledger);
     }
     ledger_unlock(&ledger);
     return result;
@@ -435,7 +355,7 @@ int outbox_settle(struct outbox *outbox, struct errtext *err)
         return fail(outbox, "write to", err);
     struct queue *queue = &ledger.queues[outbox->take.cargo];
     while (queue->first < outbox->take.end && queue->first < queue->next)
-        pass_first(&ledger, outbox->take.cargo);
+        queues_pass_first(&ledger, outbox->take.cargo);
     queue->taken = 0;
     ledger.dropped_on_the_way = (struct loss){0};
     if (outbox->take.has_report) {

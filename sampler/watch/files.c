@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "probes/source.h"
+#include "sampler/watch/files/handles.h"
 #include "sampler/watch/files/space.h"
 #include "sampler/watch/files/trail.h"
 #include "sampler/watch/watch.h"
@@ -195,7 +196,7 @@ static bool glimpse_children(struct files *files, struct round *round, struct pr
         view_reset(view, view->now);
         if (view_read_files(view, &files->ledger, child, &elder->reaper->streams) > 0 &&
             view_read_counters(&view->counters, child, NULL) == 0)
-            trail_glimpse(&elder->trail, &files->ledger, view);
+            handles_glimpse(&elder->trail, &files->ledger, view);
         if (generations > 1)
             glimpse_children(files, round, elder, child, generations - 1);
     }

@@ -1,5 +1,6 @@
 #include "tests/unit/support/unit.h"
 
+#include "sampler/watch/files/handles.h"
 #include "sampler/watch/files/trail.h"
 
 static struct ledger ledger;
@@ -177,7 +178,7 @@ static void no_more_is_placed_than_was_counted(void **state)
             view.waits_on_channel[WRITING] = random_below(40) == 0;
             view.waits_on_fd[WRITING] = (int)random_below(20);
             if (random_below(9) == 0)
-                trail_glimpse(&parent, &ledger, &view);
+                handles_glimpse(&parent, &ledger, &view);
             writes(&trail, random_between(0, 4 * MIB), random_between(0, 4 * MIB), 50);
         }
         trail_bequeath(&trail, &parent, view.now);

@@ -44,8 +44,6 @@ void trail_clear(struct trail *trail);
 /* Returns whether bytes were counted that offsets and growth do not explain, so that the process is
  * worth watching closely. */
 bool trail_follow(struct trail *trail, struct ledger *ledger, const struct view *view);
-/* Take leads from a child that has no trail. Its bytes will come to this one when it is reaped. */
-void trail_glimpse(struct trail *trail, const struct ledger *ledger, const struct view *child);
 /* The process has gone, and its counts go to heir's. Leaves the trail cleared. */
 void trail_bequeath(struct trail *trail, struct trail *heir, double now);
 
