@@ -5,8 +5,6 @@
 #include "common/text.h"
 #include "sampler/describe.h"
 
-enum { MAX_NAMED_STEPS = 1000 };
-
 static void describe_node(struct follower *follower, const struct message *begin, char *const env[])
 {
     struct record *record = follower->record;

@@ -8,6 +8,9 @@
 #include "sampler/footprint.h"
 #include "sampler/message.h"
 
+/* Later steps share one entry of the record, "other". */
+enum { MAX_NAMED_STEPS = 1000 };
+
 struct meter;
 
 struct meter_step {

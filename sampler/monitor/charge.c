@@ -8,8 +8,6 @@
 #include <sys/fsuid.h>
 #include <unistd.h>
 
-enum { MAX_NAMED_STEPS = 1000 };
-
 extern const struct watch files_watch;
 /* The other watches must see a job from its start, or more often. */
 static const struct watch *const monitor_watches[] = {&files_watch, NULL};

@@ -89,24 +89,6 @@ static double allowance(const struct numa *numa, const struct scene *scene)
     return FIRST_ALLOWANCE + ALLOWANCE_PER_AGE * (scene->now - numa->started) - numa->spent_seconds;
 }
 
-static size_t count_members(const struct scene *scene)
-{
-    size_t count = 0;
-    for (const struct meter_step *step = scene->steps; step; step = step->next)
-        count += step->tree.count;
-    return count;
-}
-
-static pid_t pid_at(const struct scene *scene, size_t place)
-{
-    for (const struct meter_step *step = scene->steps; step; step = step->next) {
-        if (place < step->tree.count)
-            return step->tree.members[place]->pid;
-        place -= step->tree.count;
-    }
-    return 0;
-}
-
 /* What a survey of the process should take; 0 if it is not worth one. The meter's own figures may
  * be from before the process grew. */
 static double cost_of(const struct numa *numa, pid_t pid)
@@ -126,10 +108,10 @@ _Noreturn static void survey_in_child(const struct numa *numa, const struct scen
     struct survey survey = {.next_member = numa->next_member};
     double capacity[TOPOLOGY_MAX_DOMAINS];
     read_capacity(numa, capacity);
-    const size_t count = count_members(scene);
+    const size_t count = scene_member_count(scene);
     const double limit = clock_read(CLOCK_PROCESS_CPUTIME_ID) + allowance(numa, scene);
     for (size_t left = count; left > 0; left--, survey.next_member++) {
-        const pid_t pid = pid_at(scene, survey.next_member % count);
+        const pid_t pid = scene_member_at(scene, survey.next_member % count)->pid;
         const double cost = cost_of(numa, pid);
         if (clock_read(CLOCK_PROCESS_CPUTIME_ID) + cost > limit) {
             survey.next_cost = cost;

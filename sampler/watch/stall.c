@@ -192,18 +192,11 @@ static void search_process(struct stalls *stalls, const struct scene *scene, str
 
 static void search(struct stalls *stalls, const struct scene *scene)
 {
-    size_t total = 0;
-    for (const struct meter_step *step = scene->steps; step; step = step->next)
-        total += step->tree.count;
+    const size_t total = scene_member_count(scene);
     int threads = GLANCE_THREADS;
-    for (size_t done = 0; done < total && done < GLANCE_PROCESSES && threads > 0; done++) {
-        size_t place = stalls->next_process++ % total;
-        const struct meter_step *step = scene->steps;
-        for (; step && place >= step->tree.count; step = step->next)
-            place -= step->tree.count;
-        if (step)
-            search_process(stalls, scene, step->tree.members[place], &threads);
-    }
+    for (size_t done = 0; done < total && done < GLANCE_PROCESSES && threads > 0; done++)
+        search_process(stalls, scene, scene_member_at(scene, stalls->next_process++ % total),
+                       &threads);
 }
 
 static void start_inquiry(struct stalls *stalls, struct stall *stall, double now)

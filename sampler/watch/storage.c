@@ -4,6 +4,7 @@
  * and in the CSV files, only once this job is known to have been on it. */
 #include "config.h"
 
+#include "common/mount.h"
 #include "common/text.h"
 #include "probes/source.h"
 #include "probes/traffic/traffic.h"
@@ -29,17 +30,12 @@ struct storage {
     size_t disks; /* in this reading */
 };
 
-static bool lies_under(const char *path, const char *mount)
-{
-    const char *rest = path && *mount ? after_prefix(path, mount) : NULL;
-    return rest && (!*rest || *rest == '/' || same(mount, "/"));
-}
-
 static bool is_jobs_mount(void *context, const char *const labels[])
 {
     const struct storage *storage = context;
     for (size_t i = 0; i < storage->directory_count; i++) {
-        if (lies_under(storage->directories[i], labels[0]))
+        const char *directory = storage->directories[i];
+        if (directory && *labels[0] && mount_leads_to(labels[0], directory))
             return true;
     }
     const cJSON *used = json_first(json_get(storage->record->details, "files"), "filesystems");

@@ -63,6 +63,9 @@ struct watch {
     cJSON *(*findings)(void *state, const struct scene *scene);
 };
 
+/* The processes of all the steps. place must be below their count. */
+size_t scene_member_count(const struct scene *scene);
+struct member *scene_member_at(const struct scene *scene, size_t place);
 /* What this watch keeps about a process: zeroed at first, and freed after forget. May be NULL. */
 void *scene_member_state(const struct scene *scene, struct member *member, size_t size);
 /* List a source as found or, with a reason, as absent. */

@@ -10,6 +10,22 @@
 #define SECONDS_PER_AGE 4e-6
 #define SECONDS_PER_ASKED_SAMPLE 15e-6
 
+size_t scene_member_count(const struct scene *scene)
+{
+    size_t count = 0;
+    for (const struct meter_step *step = scene->steps; step; step = step->next)
+        count += step->tree.count;
+    return count;
+}
+
+struct member *scene_member_at(const struct scene *scene, size_t place)
+{
+    const struct meter_step *step = scene->steps;
+    for (; place >= step->tree.count; step = step->next)
+        place -= step->tree.count;
+    return step->tree.members[place];
+}
+
 void *scene_member_state(const struct scene *scene, struct member *member, size_t size)
 {
     if (!member->slots[scene->slot])

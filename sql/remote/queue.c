@@ -42,7 +42,8 @@ static char *origin_of(struct store *store, const char *table)
     return name;
 }
 
-char *remote_queue_entry_sql(struct store *store, const char *table, const char *row)
+/* A row's time, name, cluster and origin, as in remote_queue. row is "new" or an alias. */
+static char *entry_sql(struct store *store, const char *table, const char *row)
 {
     char *origin = origin_of(store, table);
     char *sql =
@@ -72,7 +73,7 @@ char *remote_queue_held_sql(struct store *store, const char *table, double from,
             " FROM remote_tables WHERE name = ?1",
             DB_VALUES(db_text(table), db_figure(from), db_figure(to))))
         return NULL;
-    char *entry = remote_queue_entry_sql(store, table, "t");
+    char *entry = entry_sql(store, table, "t");
     char *sql = sqlite3_mprintf(
         "(EXISTS (SELECT 1 FROM remote_tables WHERE name = %Q AND queued_until <= t.time)"
         " OR EXISTS (SELECT 1 FROM remote_refused WHERE (time, name, cluster, origin) = (%s))"
@@ -84,7 +85,7 @@ char *remote_queue_held_sql(struct store *store, const char *table, double from,
 
 static void add_trigger(struct store *store, const char *table, const char *event)
 {
-    char *entry = remote_queue_entry_sql(store, table, "new");
+    char *entry = entry_sql(store, table, "new");
     /* No table's name has a space. */
     db_scriptf(
         store,
@@ -175,7 +176,7 @@ double remote_queue_clear_until(struct store *store, const char *table, double t
 
 static size_t queue_rows(struct store *store, const char *table, double until)
 {
-    char *entry = remote_queue_entry_sql(store, table, "t");
+    char *entry = entry_sql(store, table, "t");
     sqlite3_stmt *insert =
         db_prepare(store,
                    "INSERT OR IGNORE INTO remote_queue (time, name, cluster, origin)"

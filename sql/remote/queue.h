@@ -26,8 +26,6 @@ double remote_queue_clear_until(struct store *store, const char *table, double t
 
 /* These return SQL for the caller to sqlite3_free(). */
 
-/* A row's time, name, cluster and origin, as in remote_queue. row is "new" or an alias. */
-char *remote_queue_entry_sql(struct store *store, const char *table, const char *row);
 /* Whether the row `t` belongs to the entry with time ?1, cluster ?2 and origin ?3. */
 char *remote_queue_member_sql(struct store *store, const char *table);
 /* Whether the row `t` must stay, as the store lacks it. NULL where none between those times does.
