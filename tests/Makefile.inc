@@ -149,6 +149,7 @@ tests_libsupport_a_SOURCES = \
 	tests/fuzz/support/database.c tests/fuzz/support/database.h \
 	tests/fuzz/support/fuzz.c tests/fuzz/support/fuzz.h \
 	tests/fuzz/support/replay.c \
+	tests/fuzz/support/root.c tests/fuzz/support/root.h \
 	tests/unit/support/sketch.c tests/unit/support/sketch.h \
 	tests/unit/support/unit.c tests/unit/support/unit.h \
 	tests/unit/support/usage_sheet.c tests/unit/support/usage_sheet.h \

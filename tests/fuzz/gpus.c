@@ -1,46 +1,13 @@
-#include "tests/fuzz/support/fuzz.h"
+#include "tests/fuzz/support/root.h"
 
-#include "common/files.h"
-#include "probes/source.h"
 #include "sampler/gpu/claim.h"
 
-#include <fcntl.h>
-#include <ftw.h>
-#include <unistd.h>
+#include <stdio.h>
 
-#define DEVICE "/sys/class/drm/card0/device/"
+#define DEVICE "sys/class/drm/card0/device/"
 
-static char root[] = "/tmp/nomad-fuzz.XXXXXX";
-static const char *const files[] = {"/gres.conf", DEVICE "uevent", DEVICE "product_name",
+static const char *const paths[] = {"gres.conf", DEVICE "uevent", DEVICE "product_name",
                                     DEVICE "unique_id", DEVICE "gpu_busy_percent"};
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_root(void)
-{
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static void write_files(const char *text, size_t size)
-{
-    if (!*source_get_root()) {
-        REQUIRE(mkdtemp(root));
-        atexit(remove_root);
-        source_set_root(root);
-    }
-    for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-        char path[256];
-        snprintf(path, sizeof(path), "%s%s", root, files[i]);
-        files_make_parents(path, 0700);
-        int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-        REQUIRE(files_write_all(fd, text, size) == 0);
-        files_close(&fd);
-    }
-}
 
 static void try_claim(const char *text, bool under_slurm, const struct gpu_devices *devices,
                       const struct gres_gpus *listed)
@@ -67,8 +34,9 @@ void fuzz_one(char *text, size_t size)
     struct gres_gpus listed = {0};
     struct errtext why_not;
     char conf[64];
-    write_files(text, size);
-    snprintf(conf, sizeof(conf), "%s/slurm.conf", root);
+    root_link(paths, ARRAY_SIZE(paths));
+    root_set_input(text, size);
+    snprintf(conf, sizeof(conf), "%s/slurm.conf", source_get_root());
     /* With a path, an Include could lead out of the made-up tree. */
     if (!strcasestr(text, "include") || !strchr(text, '/'))
         gres_read(&listed, conf, "n1");

@@ -1,41 +1,12 @@
-#include "tests/fuzz/support/fuzz.h"
+#include "tests/fuzz/support/root.h"
 
-#include "common/files.h"
 #include "probes/cgroup.h"
 #include "probes/process.h"
-#include "probes/source.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static char root[] = "/tmp/nomad-fuzz.XXXXXX";
-static int root_fd = -1;
-
-static void remove_root(void)
-{
-    unlinkat(root_fd, "proc/1/cgroup", 0);
-    unlinkat(root_fd, "proc/1", AT_REMOVEDIR);
-    unlinkat(root_fd, "proc", AT_REMOVEDIR);
-    rmdir(root);
-}
-
-static void make_root(void)
-{
-    REQUIRE(mkdtemp(root));
-    root_fd = open(root, O_PATH);
-    atexit(remove_root);
-    REQUIRE(mkdirat(root_fd, "proc", 0700) == 0 && mkdirat(root_fd, "proc/1", 0700) == 0);
-    source_set_root(root);
-}
 
 static void try_memberships(const char *text, size_t size)
 {
-    if (root_fd < 0)
-        make_root();
-    int fd = openat(root_fd, "proc/1/cgroup", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    REQUIRE(files_write_all(fd, text, size) == 0);
-    files_close(&fd);
+    root_link((const char *const[]){"proc/1/cgroup"}, 1);
+    root_set_input(text, size);
     struct cgroup cgroup;
     cgroup_locate(&cgroup, 1);
     REQUIRE(!*cgroup.cpu || after_prefix(cgroup.cpu, "/sys/fs/cgroup"));

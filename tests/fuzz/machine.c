@@ -1,14 +1,8 @@
-#include "tests/fuzz/support/fuzz.h"
+#include "tests/fuzz/support/root.h"
 
-#include "common/files.h"
 #include "probes/machine/machine.h"
 #include "probes/machine/placement.h"
 #include "probes/machine/processors.h"
-#include "probes/source.h"
-
-#include <fcntl.h>
-#include <ftw.h>
-#include <unistd.h>
 
 static const char *const paths[] = {"proc/stat",
                                     "proc/meminfo",
@@ -26,35 +20,6 @@ static const char *const paths[] = {"proc/stat",
                                     "sys/class/hwmon/hwmon0/temp1_label",
                                     "sys/class/hwmon/hwmon0/temp1_input"};
 
-static char root[] = "/tmp/nomad-fuzz.XXXXXX";
-static int input_fd = -1;
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-static void remove_root(void)
-{
-    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-/* Every path is a link to the one input. */
-static void make_root(void)
-{
-    char input[64], path[256];
-    REQUIRE(mkdtemp(root));
-    atexit(remove_root);
-    snprintf(input, sizeof(input), "%s/input", root);
-    input_fd = open(input, O_WRONLY | O_CREAT, 0600);
-    for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-        snprintf(path, sizeof(path), "%s/%s", root, paths[i]);
-        REQUIRE(files_make_parents(path, 0700) == 0 && link(input, path) == 0);
-    }
-    source_set_root(root);
-}
-
 static void check_row(void *context, const char *const labels[], const double *values)
 {
     const struct table *table = context;
@@ -66,10 +31,8 @@ static void check_row(void *context, const char *const labels[], const double *v
 
 void fuzz_one(char *text, size_t size)
 {
-    if (input_fd < 0)
-        make_root();
-    REQUIRE(pwrite(input_fd, text, size, 0) == (ssize_t)size &&
-            ftruncate(input_fd, (off_t)size) == 0);
+    root_link(paths, ARRAY_SIZE(paths));
+    root_set_input(text, size);
     struct errtext err;
     for (const struct probe *const *probe = machine_probes; *probe; probe++) {
         void *state = (*probe)->open(&err);

@@ -1,17 +1,12 @@
-#include "tests/fuzz/support/fuzz.h"
+#include "tests/fuzz/support/root.h"
 
-#include "common/files.h"
 #include "common/job/job.h"
 #include "common/text.h"
-#include "probes/source.h"
 #include "probes/traffic/traffic.h"
 #include "reporter/job/document.h"
 #include "reporter/render/job_text.h"
 
-#include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
-#include <unistd.h>
 
 /* Each is a link to the input. */
 static const char *const paths[] = {"proc/net/dev",
@@ -24,37 +19,13 @@ static const char *const paths[] = {"proc/net/dev",
                                     "sys/class/infiniband/a/ports/1/rate",
                                     "sys/class/infiniband/a/ports/1/counters/port_rcv_data"};
 
-static char root[] = "/tmp/nomad-fuzz.XXXXXX";
-static int input_fd = -1;
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
-static void remove_root(void)
-{
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
 static void make_root(void)
 {
-    char input[PATH_MAX], path[PATH_MAX];
-    REQUIRE(mkdtemp(root));
-    atexit(remove_root);
-    snprintf(input, sizeof(input), "%s/input", root);
-    input_fd = open(input, O_WRONLY | O_CREAT | O_APPEND, 0600);
-    for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-        snprintf(path, sizeof(path), "%s/%s", root, paths[i]);
-        REQUIRE(files_make_parents(path, 0700) == 0 && link(input, path) == 0);
-    }
-    snprintf(path, sizeof(path), "%s/proc/fs/dvs/mounts/0/mount", root);
+    char path[PATH_MAX];
+    root_link(paths, ARRAY_SIZE(paths));
+    snprintf(path, sizeof(path), "%s/proc/fs/dvs/mounts/0/mount", source_get_root());
     FILE *mount = fopen(path, "w");
     REQUIRE(mount && fputs("local-mount /apps\n", mount) >= 0 && fclose(mount) == 0);
-    source_set_root(root);
 }
 
 static void check_row(void *context, const char *const labels[], const double *values)
@@ -68,9 +39,9 @@ static void check_row(void *context, const char *const labels[], const double *v
 
 static void try_probes(const char *text, size_t size)
 {
-    if (input_fd < 0)
+    if (!*source_get_root())
         make_root();
-    REQUIRE(ftruncate(input_fd, 0) == 0 && files_write_all(input_fd, text, size) == 0);
+    root_set_input(text, size);
     for (const struct probe *const *next = traffic_probes; *next; next++) {
         const struct probe *probe = *next;
         struct errtext err;
