@@ -106,6 +106,11 @@ apt_get() {
         apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null
 }
 
+apt_mirror() {
+    # shellcheck disable=SC2016 # apt's own fields
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1 | grep .
+}
+
 apt_install() {
     local log
     log=$(apt_get update 2>&1) || echo "$log" >&2

@@ -174,7 +174,7 @@ backtest() {
     runs 1 user="${NOMAD_TEST_USER:-bob}"
     same "$(advised '[.time.runs, .sbatch[]]' 31)" '[1]'
     same "$(advised .time.runs --name relax --user ann)" 30
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     run -1 "$nomad" advise --name relax
     [[ $output == *'choose one with --user' ]]
     shared=$(mktemp -d /tmp/nomad.XXXXXX)

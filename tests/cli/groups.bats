@@ -49,7 +49,7 @@ save() {
 
 # Moves the test to a folder that the ordinary account can reach, with a copy of the program.
 share_with_user() {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     shared=$(mktemp -d /tmp/nomad.XXXXXX)
     chmod 755 "$shared"
     cd "$shared" || return

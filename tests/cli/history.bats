@@ -247,7 +247,7 @@ listed() {
 }
 
 @test "a reader who is not the owner finds and lists only their own jobs" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     shared=$(mktemp -d /tmp/nomad.XXXXXX)
     chmod 755 "$shared"
     cd "$shared"

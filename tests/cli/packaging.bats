@@ -28,7 +28,7 @@ teardown() {
 }
 
 @test "give creates a database, which root goes on filling and keeping private" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     same "$("$nomad" db give "$NOMAD_TEST_USER" --json | jq -r .owner)" "$NOMAD_TEST_USER"
     same "$(stat -c %U "$NOMAD_DB"-{wal,shm} | xargs)" "$NOMAD_TEST_USER $NOMAD_TEST_USER"
     chmod o+r "$NOMAD_DB"
@@ -39,7 +39,7 @@ teardown() {
 }
 
 @test "give refuses an unknown account, and a folder that others can change" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     run -2 "$nomad" db give
     run -1 "$nomad" db give no-such-account
     [[ $output == *'there is no account "no-such-account"' && ! -e $NOMAD_DB ]]

@@ -38,7 +38,7 @@ accepted() {
 }
 
 @test "root and the service account may send, and no other user" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     listen hub "user = '$NOMAD_TEST_USER'"
     accepted "$(munged_for one)" one
     accepted "$(munged_for one setpriv --reuid "$NOMAD_TEST_USER")" one

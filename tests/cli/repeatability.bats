@@ -135,7 +135,7 @@ of() {
 }
 
 @test "a reader who is not the owner learns the cause, and nothing of others' jobs" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     ran 1 ann n2 1800
     ran 40 bob n2 1800
     busy 1

@@ -222,7 +222,7 @@ END
 }
 
 @test "another reader sees only their own jobs, and clusters made of those alone" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     shared=$(mktemp -d /tmp/nomad.XXXXXX)
     chmod 755 "$shared"
     cd "$shared"

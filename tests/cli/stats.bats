@@ -234,7 +234,7 @@ Idle GiB-hours of memory (60% of those held were measured)
 }
 
 @test "a reader who is not the owner gets only their own jobs" {
-    ((EUID == 0)) || skip "needs root"
+    needs_root
     job 1 "user_name = '$NOMAD_TEST_USER'"
     job 2 'cpus = 64'
     job 3 "state = 'PENDING'"

@@ -8,6 +8,8 @@ export CCACHE_BASEDIR=/src CCACHE_NOHASHDIR=1 SLURM_CONF=/srv/slurm/slurm.conf
 export enable_werror=yes
 MAKEFLAGS=-j$(nproc)
 export MAKEFLAGS
+# shellcheck source=../lib/basics.bash
+. /trials/lib/basics.bash
 database=/var/lib/nomad/nomad.db
 jobs_run=()
 
@@ -22,13 +24,8 @@ quietly() {
     return 1
 }
 
-eventually() {
-    local end=$((SECONDS + 300))
-    until "$@" &>/dev/null; do
-        ((SECONDS < end)) || { "$@" || return; }
-        sleep 0.2
-    done
-}
+# One more try shows what is wrong.
+eventually() { patience=300 poll_seconds=0.2 await "$@" &>/dev/null || "$@"; }
 
 apt_install() {
     [[ -f /var/lib/apt/updated ]] || { quietly apt-get update && touch /var/lib/apt/updated; }

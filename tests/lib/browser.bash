@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # A real Chromium, driven through chromedriver. It can resolve no name, so it reaches no network.
+# shellcheck source-path=SCRIPTDIR
+# shellcheck source=basics.bash
+source "$(dirname "${BASH_SOURCE[0]}")/basics.bash"
 
 # browser_start FOLDER, which takes the browser's files.
 browser_start() {
-    local deadline=$((SECONDS + 60)) log=$1/chromedriver.log port='' session
+    local log=$1/chromedriver.log port session
     local flags=(--headless --disable-gpu --disable-dev-shm-usage --hide-scrollbars
         --remote-debugging-pipe '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'
         --no-proxy-server
@@ -13,11 +16,8 @@ browser_start() {
     : >"$log"
     HOME=$1 chromedriver --port=0 >"$log" 2>&1 3>&- &
     export browser_pid=$!
-    until [[ $port ]]; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.05
-        port=$(sed -n 's/.*started successfully on port \([0-9]*\).*/\1/p' "$log")
-    done
+    await grep -q 'started successfully on port [0-9]*\.' "$log" || return
+    port=$(sed -n 's/.*started successfully on port \([0-9]*\).*/\1/p' "$log")
     export browser_url=http://127.0.0.1:$port/session
     session=$(webdriver '' "$(printf '%s\n' "${flags[@]}" | jq -Rn '{capabilities: {alwaysMatch: {
         "goog:chromeOptions": {args: [inputs]},

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
 # A real Slurm with the plugin and the Epilog, one for each test file, and an ordinary user's jobs.
+# shellcheck source-path=SCRIPTDIR
+# shellcheck source=basics.bash
+source "$(dirname "${BASH_SOURCE[0]}")/basics.bash"
 
 cluster_script=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../cluster.sh")
-# Seconds. Nothing waits this long unless it has failed, even in a guest under emulation.
-patience=45
-[[ -z ${NOMAD_GUEST_CGROUP:-} ]] || patience=180
-patience=${NOMAD_TEST_PATIENCE:-$patience}
 
 # Whether tests/sites/run has given every cluster this setting of CLUSTER_SITE.
 site_has() {
@@ -72,21 +71,6 @@ as_user() {
     timeout --foreground -k 5 "$patience" "${become[@]}" "$@" 3>&-
 }
 
-needs_root() {
-    ((EUID == 0)) || skip "needs root"
-}
-
-await() {
-    local deadline=$((SECONDS + patience))
-    until "$@"; do
-        ((SECONDS < deadline)) || {
-            echo "gave up waiting for: $*" >&2
-            return 1
-        }
-        sleep "${poll_seconds:-0.05}"
-    done
-}
-
 # A job leaves the queue once its Epilog has run on every node.
 queue_is_empty() {
     local jobs
@@ -125,6 +109,15 @@ await_restart() {
 await_last_job() {
     await queue_is_empty
     job=$(squeue --noheader --states=all --format=%A | sort -n | tail -n 1)
+}
+
+in_mariadb() {
+    mariadb --no-defaults --socket="$site/slurm/run/db" --user="$(id -un)" slurm_acct_db <<<"$1"
+}
+
+# The start of the month that many months ago, in a format of date's.
+month() {
+    date -d "$(date +%Y-%m-01) -$1 months" "+${2:-%s}"
 }
 
 slurm_state() {

@@ -1,5 +1,8 @@
 # shellcheck shell=bash
 # Spool records written by hand, and a database to collect them into.
+# shellcheck source-path=SCRIPTDIR
+# shellcheck source=basics.bash
+source "$(dirname "${BASH_SOURCE[0]}")/basics.bash"
 
 # Give the test a spool and a database of its own.
 records_setup() {
@@ -69,14 +72,8 @@ spooled() {
     ls "$NOMAD_SPOOL/$1"
 }
 
-# Retry a command until it succeeds, for 30 s at most.
-eventually() {
-    local deadline=$((SECONDS + 30))
-    until "$@"; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.02
-    done
-}
+# await, for what takes a moment.
+eventually() { poll_seconds=0.02 await "$@"; }
 
 # hold FILE [BYTE] locks FILE until release: with flock() as a sampler does its record, or one
 # byte of it with fcntl().
@@ -107,12 +104,4 @@ without_privilege() {
     else
         "$@"
     fi
-}
-
-# Fail, showing both, unless what was found is what was wanted.
-same() {
-    [[ $1 == "$2" ]] || {
-        printf 'found:  %s\nwanted: %s\n' "$1" "$2" >&2
-        return 1
-    }
 }

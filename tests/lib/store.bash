@@ -2,10 +2,6 @@
 # A real VictoriaMetrics or Prometheus on loopback. Each start_ sets $store, its address. After
 # stop_store, the next one has the same address and data. It needs eventually, of records.bash.
 
-free_port() {
-    perl -MIO::Socket::INET -e 'print IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1)->sockport'
-}
-
 # launch_store PROGRAM ADDRESS-FLAG [FLAG...]
 launch_store() {
     command -v "$1" >/dev/null || skip "needs $1"

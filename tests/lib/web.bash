@@ -7,14 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/browser.bash"
 
 PATH=$NOMAD_PREFIX/bin:$PATH:/usr/sbin
 
-# web_await COMMAND...
-web_await() {
-    local deadline=$((SECONDS + 60))
-    until "$@" &>/dev/null; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.05
-    done
-}
+# await, without the output.
+web_await() { await "$@" &>/dev/null; }
 
 # Sets $web_demo to the folder of a made-up site, which all of a run's tests share: change a copy.
 web_demo() {
@@ -112,6 +106,4 @@ texts() {
 }
 
 # shows FOUND WANTED
-shows() {
-    [[ $1 == "$2" ]] || { printf 'found:  %s\nwanted: %s\n' "$1" "$2" && false; }
-}
+shows() { same "$@"; }

@@ -86,11 +86,6 @@ start() {
     eventually test -s ready
 }
 
-free_port() {
-    perl -MIO::Socket::INET -e \
-        'print IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1)->sockport'
-}
-
 # listen HOST [SETTING...] sets $port, unless it is given, and $url.
 listen() {
     host "$@"

@@ -58,15 +58,6 @@ queue_has() {
     [[ $(squeue --noheader --array --format=%T/%r | grep -c "$2") == "$1" ]]
 }
 
-in_mariadb() {
-    mariadb --no-defaults --socket="$site/slurm/run/db" --user="$(id -un)" slurm_acct_db <<<"$1"
-}
-
-# The start of the month that many months ago, in a format of date's.
-month() {
-    date -d "$(date +%Y-%m-01) -$1 months" "+${2:-%s}"
-}
-
 # through NAME SCRIPT: nomad runs the script in place of that command, which is $real there.
 through() {
     local bin=$PWD/bin

@@ -17,16 +17,6 @@ teardown() {
     check_unharmed
 }
 
-in_mariadb() {
-    mariadb --no-defaults --socket="$site/slurm/run/db" --user="$(id -un)" slurm_acct_db \
-        --execute="$1"
-}
-
-# month MONTHS-AGO [FORMAT]
-month() {
-    date -d "$(date +%Y-%m-01) -$1 months" "+${2:-%s}"
-}
-
 all_are_stored() {
     [[ $(sacct -a -nXP -s COMPLETED -S now-1hour -E now -o JobID | wc -l) == "$1" ]]
 }

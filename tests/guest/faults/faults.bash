@@ -6,6 +6,7 @@
 # shellcheck source=../../lib/cluster.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../../lib/cluster.bash"
 # Looking often is dear under emulation.
+# shellcheck disable=SC2034 # await reads it
 poll_seconds=2
 
 # Shell code for a job: it says that it has come this far, and goes on when the test lets it.
