@@ -116,7 +116,7 @@ alter_accounting() {
             --send "http://127.0.0.1:$port" "${flags[@]}" >/dev/null && stored "$@"
     }
     await sent "$job" 'state, accounted, use_source,
-        (SELECT count(*) FROM job_steps AS s WHERE s.run_id = jobs.run_id),
+        (SELECT count(*) FROM job_steps AS s WHERE s.run_id = jobs.run_id AND step_id != "extern"),
         (SELECT count(DISTINCT node) FROM node_state), (SELECT count(*) > 0 FROM queue_state)' \
         "COMPLETED|1|sampler|2|$(sinfo --noheader --format=%D --partition=main)|1"
 }
