@@ -37,6 +37,12 @@ double text_to_number(const char *text)
     return end > text && !*end && known(number) ? number : UNKNOWN;
 }
 
+size_t text_to_count(const char *text, double most)
+{
+    const double number = text_to_number(text);
+    return number >= 1 && number <= most && number == (double)(size_t)number ? (size_t)number : 0;
+}
+
 const char *text_env(char *const env[], const char *name)
 {
     /* After clearenv(), environ is NULL. */

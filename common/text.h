@@ -12,6 +12,8 @@ void text_set(char **owned, const char *value);
 void text_setf(char **owned, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The number that is the whole of text, or UNKNOWN. Accepts NULL. */
 double text_to_number(const char *text);
+/* The same if it is a whole number from 1 to most, or else 0. */
+size_t text_to_count(const char *text, double most);
 /* FNV-1a. */
 uint64_t text_hash(const char *text);
 /* Replace each byte that is not part of valid UTF-8 with '?'. Accepts NULL. */

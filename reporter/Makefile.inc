@@ -133,7 +133,7 @@ nomad_report_SOURCES = \
 	reporter/commands/jobs_options.c reporter/commands/jobs_options.h \
 	reporter/commands/launcher.c reporter/commands/launcher.h \
 	reporter/commands/mark.c \
-	reporter/commands/reporting.c reporter/commands/reporting.h \
+	reporter/commands/reporting.h \
 	reporter/commands/similarity.c \
 	reporter/commands/status.c \
 	reporter/commands/syscheck.c \

@@ -12,14 +12,13 @@
 #include "reporter/alerts/mailing.h"
 #include "reporter/alerts/notify.h"
 #include "reporter/alerts/wording.h"
+#include "reporter/commands/reporting.h"
 #include "reporter/demo/notice.h"
 #include "sql/clusters.h"
 
 #include <unistd.h>
 
 #define COMMAND "nomad alerts"
-
-enum { PROCEED = -1 };
 
 struct call {
     struct settings_flags flags;
@@ -35,26 +34,23 @@ struct call {
     struct errtext err;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: " COMMAND " [ACTION] [OPTION...]\n"
-          "Shows what needs an admin's attention. Thresholds and addresses are in nomad.toml.\n\n"
-          "  list           the open alerts; the default\n"
-          "  ack ID...      send no more reminders of these, unless they worsen\n"
-          "  close ID...    end these by hand, as for a node that is gone\n"
-          "  check          apply the rules and send what is due, as the collector does\n"
-          "  test           send a test to each channel\n"
-          "  digest         mail users their largest waste of last week, if not yet done\n\n"
-          "A rule's name in place of an ID stands for all its alerts.\n\n"
-          "  --all           list those that have cleared too\n"
-          "  --cluster NAME  for list, ack and close: only this cluster's\n"
-          "  --dry-run       for digest: print the mails, and send none\n"
-          "  --node NAME     for check: this host, which is then never taken for silent\n"
-          "  --db FILE       the database\n"
-          "  --config FILE   read this instead of nomad.toml\n"
-          "  --json          print JSON\n",
-          stdout);
-}
+static const char help[] =
+    "Usage: " COMMAND " [ACTION] [OPTION...]\n"
+    "Shows what needs an admin's attention. Thresholds and addresses are in nomad.toml.\n\n"
+    "  list           the open alerts; the default\n"
+    "  ack ID...      send no more reminders of these, unless they worsen\n"
+    "  close ID...    end these by hand, as for a node that is gone\n"
+    "  check          apply the rules and send what is due, as the collector does\n"
+    "  test           send a test to each channel\n"
+    "  digest         mail users their largest waste of last week, if not yet done\n\n"
+    "A rule's name in place of an ID stands for all its alerts.\n\n"
+    "  --all           list those that have cleared too\n"
+    "  --cluster NAME  for list, ack and close: only this cluster's\n"
+    "  --dry-run       for digest: print the mails, and send none\n"
+    "  --node NAME     for check: this host, which is then never taken for silent\n"
+    "  --db FILE       the database\n"
+    "  --config FILE   read this instead of nomad.toml\n"
+    "  --json          print JSON\n";
 
 static int list(struct call *call)
 {
@@ -186,51 +182,18 @@ static const struct action {
     {"test", test, .reads = false},
 };
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct call *call, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"all", no_argument, NULL, 'a'},
-        {"dry-run", no_argument, NULL, 'r'},
-        {"node", required_argument, NULL, 'n'},
-        {"cluster", required_argument, NULL, 'c'},
-        {"db", required_argument, NULL, 'd'},
-        {"config", required_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
+    const struct cli_option table[] = {
+        {"all", .flag = &call->all},
+        {"dry-run", .flag = &call->dry_run},
+        {"node", .text = &call->flags.node},
+        {"cluster", .text = &call->cluster},
+        REPORTING_SETTINGS(&call->flags),
+        {"json", .flag = &call->json},
         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 'a':
-            call->all = true;
-            break;
-        case 'r':
-            call->dry_run = true;
-            break;
-        case 'n':
-            call->flags.node = optarg;
-            break;
-        case 'c':
-            call->cluster = optarg;
-            break;
-        case 'd':
-            call->flags.database = optarg;
-            break;
-        case 'f':
-            call->flags.file = optarg;
-            break;
-        case 'j':
-            call->json = true;
-            break;
-        case 'h':
-            print_help();
-            return EXIT_SUCCESS;
-        default:
-            return cli_bad_option(COMMAND, code, argv);
-        }
-    }
-    return PROCEED;
+    return cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
 }
 
 static int run(struct call *call, const struct action *action)
@@ -267,7 +230,7 @@ int main(int argc, char **argv)
     install_locate(INSTALLED_ALERTS, NULL);
     static struct call call;
     const int status = parse_options(&call, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return cli_finish(status);
     const char *name = optind < argc ? argv[optind++] : "list";
     const struct action *action = NULL;

@@ -13,8 +13,6 @@
 
 #define COMMAND "nomad web"
 
-enum { PROCEED = -1 };
-
 static const char help[] =
     "Usage: nomad web [OPTION...] [ID]\n"
     "Prints a link that signs your browser in to the dashboard, once and within a few\n"
@@ -37,49 +35,26 @@ static bool is_job_id(const char *text)
     return *digits >= '0' && *digits <= '9' && !digits[strspn(digits, "0123456789_+")];
 }
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"cluster", required_argument, NULL, 'c'},
-        {"url", required_argument, NULL, 'u'},
-        {"munge-socket", required_argument, NULL, 'm'},
-        {"config", required_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
+    const struct cli_option table[] = {
+        {"cluster", .text = &options->cluster},
+        {"url", .text = &options->url},
+        {"munge-socket", .text = &options->munge_socket},
+        {"config", .text = &options->flags.file},
+        {"json", .flag = &options->json},
         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 'c':
-            options->cluster = optarg;
-            break;
-        case 'u':
-            options->url = optarg;
-            break;
-        case 'm':
-            options->munge_socket = optarg;
-            break;
-        case 'f':
-            options->flags.file = optarg;
-            break;
-        case 'j':
-            options->json = true;
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        default:
-            return cli_bad_option(COMMAND, code, argv);
-        }
-    }
+    const int status = cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     options->id = argv[optind];
     if (argc - optind > 1)
         return cli_misuse(COMMAND, "unexpected \"%.40s\" after the job's id", argv[optind + 1]);
     if (options->id && !is_job_id(options->id))
         return cli_misuse(COMMAND, "\"%.40s\" is not a job's id such as 48213 or 15_3",
                           options->id);
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
 /* Without a url, the server is taken to be on this host. */
@@ -183,7 +158,7 @@ int link_command(int argc, char **argv)
     static struct web_settings settings;
     struct options options = {0};
     int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     if (web_settings_load(&settings, &options.flags, &err) != 0 ||

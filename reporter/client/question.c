@@ -23,16 +23,28 @@ void question_add(struct question *question, const char *name, const char *value
     }
 }
 
-int question_getopt(struct question *question, int argc, char **argv, const char *letters,
-                    const struct option *names)
+bool question_has_other(const struct question *question, const char *names)
 {
-    const int code = getopt_long(argc, argv, letters, names, NULL);
-    while (names->name && names->val != code)
-        names++;
-    if (names->name && !same(names->name, "config") && !same(names->name, "watch") &&
-        !same(names->name, "interval"))
-        question_add(question, names->name, names->has_arg ? optarg : "");
-    return code;
+    for (size_t i = 0; i < question->count && i < QUESTION_MAX_OPTIONS; i++) {
+        char word[32];
+        snprintf(word, sizeof(word), " %s ", question->options[i].name);
+        if (!strstr(names, word))
+            return true;
+    }
+    return question->count > QUESTION_MAX_OPTIONS;
+}
+
+static void note(void *question, const char *name, const char *value)
+{
+    if (!same(name, "config") && !same(name, "watch") && !same(name, "interval"))
+        question_add(question, name, value);
+}
+
+int question_parse(struct question *question, struct cli cli, int argc, char **argv)
+{
+    cli.note = note;
+    cli.listener = question;
+    return cli_parse(&cli, argc, argv);
 }
 
 static int load_server(struct web_settings *server, const struct settings *settings,

@@ -3,10 +3,9 @@
 #ifndef CLIENT_QUESTION_H
 #define CLIENT_QUESTION_H
 
+#include "common/cli.h"
 #include "common/json.h"
 #include "common/settings.h"
-
-#include <getopt.h>
 
 /* The server's limit on a query, less what is sent with every question. */
 enum { QUESTION_MAX_OPTIONS = 20 };
@@ -21,12 +20,12 @@ struct question {
     size_t count; /* may be more than it holds */
 };
 
-/* getopt_long(), which also adds each option under its first long name, but for those that concern
- * this host alone. */
-int question_getopt(struct question *question, int argc, char **argv, const char *letters,
-                    const struct option *names);
+/* cli_parse(), which also adds each option, but for those that concern this host alone. */
+int question_parse(struct question *question, struct cli cli, int argc, char **argv);
 /* value is "" for an option that takes none. NULL adds nothing. */
 void question_add(struct question *question, const char *name, const char *value);
+/* Whether it has any option but these, each of which has a blank on either side. */
+bool question_has_other(const struct question *question, const char *names);
 
 /* Whether the database cannot be read, no --db was given, and the site names a server. */
 bool question_is_needed(const struct settings *settings, const struct settings_flags *flags);

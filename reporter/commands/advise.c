@@ -20,8 +20,6 @@
 
 #define COMMAND "nomad advise"
 
-enum { PROCEED = -1 };
-
 struct options {
     struct settings_flags settings;
     struct question question;
@@ -30,21 +28,18 @@ struct options {
     bool json;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: " COMMAND " [OPTION...] ID | --name NAME | --backtest FILE\n"
-          "Gives #SBATCH lines for the next run of a job, an array or a workflow's rule,\n"
-          "where the same user's earlier runs justify a change.\n\n"
-          "  --name NAME      the latest job with a name like this, or of this rule\n"
-          "  --user USER      this user's, for admins and coordinators\n"
-          "  --cluster NAME   this cluster's, where the database has several\n"
-          "  --backtest FILE  write as CSV the advice that each job would have had when\n"
-          "                   it was submitted, and show how that would have turned out\n"
-          "  --db FILE        the database to read\n"
-          "  --config FILE    read this instead of nomad.toml\n"
-          "  --json           print JSON\n",
-          stdout);
-}
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...] ID | --name NAME | --backtest FILE\n"
+    "Gives #SBATCH lines for the next run of a job, an array or a workflow's rule,\n"
+    "where the same user's earlier runs justify a change.\n\n"
+    "  --name NAME      the latest job with a name like this, or of this rule\n"
+    "  --user USER      this user's, for admins and coordinators\n"
+    "  --cluster NAME   this cluster's, where the database has several\n"
+    "  --backtest FILE  write as CSV the advice that each job would have had when\n"
+    "                   it was submitted, and show how that would have turned out\n"
+    "  --db FILE        the database to read\n"
+    "  --config FILE    read this instead of nomad.toml\n"
+    "  --json           print JSON\n";
 
 static int check_options(const struct options *options)
 {
@@ -55,43 +50,23 @@ static int check_options(const struct options *options)
         return cli_misuse(COMMAND, "the %s is empty", query->id ? "job id" : "name");
     if (options->backtest && query->user)
         return cli_misuse(COMMAND, "--backtest replays every user's jobs, and takes no --user");
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"name", required_argument, NULL, 'n'},
-        {"user", required_argument, NULL, 'u'},
-        {"cluster", required_argument, NULL, 'c'},
-        {"backtest", required_argument, NULL, 'b'},
-        REPORTING_OPTIONS,
-        {"help", no_argument, NULL, 'h'},
+    const struct cli_option table[] = {
+        {"name", .text = &options->query.name},
+        {"user", .text = &options->query.user},
+        {"cluster", .text = &options->query.cluster},
+        {"backtest", .text = &options->backtest},
+        REPORTING_OPTIONS(options),
         {0},
     };
-    for (int code; (code = question_getopt(&options->question, argc, argv, ":h", names)) != -1;) {
-        switch (code) {
-        case 'n':
-            options->query.name = optarg;
-            break;
-        case 'u':
-            options->query.user = optarg;
-            break;
-        case 'c':
-            options->query.cluster = optarg;
-            break;
-        case 'b':
-            options->backtest = optarg;
-            break;
-        case 'h':
-            print_help();
-            return EXIT_SUCCESS;
-        default:
-            if (reporting_take_option(&options->settings, &options->json, COMMAND, code, argv) != 0)
-                return EXIT_USAGE;
-        }
-    }
+    const int status = question_parse(&options->question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (argc - optind > 1)
         return cli_misuse(COMMAND, "unexpected \"%.40s\" after the job id", argv[optind + 1]);
     options->query.id = options->question.operand = argv[optind];
@@ -116,7 +91,8 @@ static void print_document(const struct options *options, const cJSON *document)
         advise_text_print(&page, document);
 }
 
-/* Returns the status to exit with, or PROCEED where the user's copy of their history may yet do. */
+/* Returns the status to exit with, or CLI_PROCEED where the user's copy of their history may yet
+ * do. */
 static int ask_server(const struct options *options, const struct settings *settings)
 {
     struct errtext err;
@@ -125,14 +101,14 @@ static int ask_server(const struct options *options, const struct settings *sett
         transcript ? transcript_replay(transcript, stdout, stderr) : text_complain("%s", err.text);
     const bool goes_on = !transcript && *settings->history_dir;
     cJSON_Delete(transcript);
-    return goes_on ? PROCEED : status;
+    return goes_on ? CLI_PROCEED : status;
 }
 
 int command_advise(int argc, char **argv)
 {
     struct options options = {.question.command = "advise"};
     int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;
@@ -142,7 +118,7 @@ int command_advise(int argc, char **argv)
         return cli_misuse(COMMAND, "--backtest names the file to write, and that is the database");
     if (!options.backtest && question_is_needed(&settings, &options.settings))
         status = ask_server(&options, &settings);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct store *store = demo_notice(history_open(&settings, &options.settings, &err));
     if (!store && options.backtest && question_is_needed(&settings, &options.settings))

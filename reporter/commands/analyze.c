@@ -18,56 +18,36 @@
 
 #define COMMAND "nomad analyze"
 
-enum { PROCEED = -1 };
-
 struct options {
     struct settings_flags settings;
     const char *cluster;
     bool full, copies, json;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: " COMMAND " [OPTION...]\n"
-          "Gives the jobs that have finished or changed since last time their health score,\n"
-          "features and cluster, for \"nomad similarity\". The collector runs it too.\n\n"
-          "  --full          start again from the first job\n"
-          "  --cluster NAME  give this Slurm cluster's totals; all jobs are analysed\n"
-          "  --copies        also renew each user's copy of their jobs in history_dir\n"
-          "  --db FILE       the database to analyse\n"
-          "  --config FILE   read this instead of nomad.toml\n"
-          "  --json          print JSON\n",
-          stdout);
-}
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...]\n"
+    "Gives the jobs that have finished or changed since last time their health score,\n"
+    "features and cluster, for \"nomad similarity\". The collector runs it too.\n\n"
+    "  --full          start again from the first job\n"
+    "  --cluster NAME  give this Slurm cluster's totals; all jobs are analysed\n"
+    "  --copies        also renew each user's copy of their jobs in history_dir\n"
+    "  --db FILE       the database to analyse\n"
+    "  --config FILE   read this instead of nomad.toml\n"
+    "  --json          print JSON\n";
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"full", no_argument, NULL, 'a'},   {"cluster", required_argument, NULL, 'c'},
-        {"copies", no_argument, NULL, 'o'}, REPORTING_OPTIONS,
-        {"help", no_argument, NULL, 'h'},   {0},
+    const struct cli_option table[] = {
+        {"full", .flag = &options->full},
+        {"cluster", .text = &options->cluster},
+        {"copies", .flag = &options->copies},
+        REPORTING_OPTIONS(options),
+        {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 'a':
-            options->full = true;
-            break;
-        case 'c':
-            options->cluster = optarg;
-            break;
-        case 'o':
-            options->copies = true;
-            break;
-        case 'h':
-            print_help();
-            return EXIT_SUCCESS;
-        default:
-            if (reporting_take_option(&options->settings, &options->json, COMMAND, code, argv) != 0)
-                return EXIT_USAGE;
-        }
-    }
-    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : PROCEED;
+    const int status = cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;
 }
 
 static void print_result(const struct analysis_result *result, bool as_json)
@@ -110,7 +90,7 @@ int command_analyze(int argc, char **argv)
 {
     struct options options = {0};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;

@@ -13,8 +13,6 @@
 #define EARLIEST 946684800.0
 #define LATEST 4102444800.0
 
-enum { PROCEED = -1 };
-
 static const char help[] =
     "Usage: " COMMAND " [OPTION...] DIR\n"
     "Builds a made-up site with three full years and the current one in DIR, which\n"
@@ -26,43 +24,33 @@ struct options {
     double seed, until;
 };
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {{"seed", required_argument, NULL, 's'},
-                                          {"until", required_argument, NULL, 'u'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 's':
-            options->seed = text_to_number(optarg);
-            if (!(options->seed >= 0 && options->seed <= UINT32_MAX) || fmod(options->seed, 1) > 0)
-                return cli_misuse(COMMAND, "--seed needs a whole number, not \"%.40s\"", optarg);
-            break;
-        case 'u':
-            options->until = units_parse_date(optarg, false);
-            if (!(options->until >= EARLIEST && options->until < LATEST))
-                return cli_misuse(COMMAND, "--until needs a date such as 2026-03-01, not \"%.40s\"",
-                                  optarg);
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        default:
-            return cli_bad_option(COMMAND, code, argv);
-        }
-    }
+    const char *seed = "1", *until = NULL;
+    const struct cli_option table[] = {
+        {"seed", .text = &seed},
+        {"until", .text = &until},
+        {0},
+    };
+    const int status = cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    options->seed = text_to_number(seed);
+    if (!(options->seed >= 0 && options->seed <= UINT32_MAX) || fmod(options->seed, 1) > 0)
+        return cli_misuse(COMMAND, "--seed needs a whole number, not \"%.40s\"", seed);
+    options->until = until ? units_parse_date(until, false) : clock_read(CLOCK_REALTIME);
+    if (until && !(options->until >= EARLIEST && options->until < LATEST))
+        return cli_misuse(COMMAND, "--until needs a date such as 2026-03-01, not \"%.40s\"", until);
     if (argc - optind != 1 || !*argv[optind])
         return cli_misuse(COMMAND, "name one folder to build the site in");
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
 int command_demo(int argc, char **argv)
 {
-    struct options options = {.seed = 1, .until = clock_read(CLOCK_REALTIME)};
+    struct options options = {0};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err = {"out of memory"};
     struct demo_site *site = demo_site_create((uint32_t)options.seed, options.until);

@@ -16,8 +16,6 @@
 
 #define COMMAND "nomad disk"
 
-enum { PROCEED = -1 };
-
 struct options {
     struct settings_flags settings;
     struct question question;
@@ -25,57 +23,40 @@ struct options {
     bool json;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: " COMMAND " [OPTION...] [PATH]\n"
-          "Shows the use, trend and time to full of every sampled file system, or in detail\n"
-          "of the one that PATH lies on, for space and for inodes.\n\n"
-          "  --node NAME     this node's, and not the fullest node's\n"
-          "  --cluster NAME  this cluster's, where the database has several\n"
-          "  --db FILE       the database to read\n"
-          "  --config FILE   read this instead of nomad.toml\n"
-          "  --json          print JSON\n",
-          stdout);
-}
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...] [PATH]\n"
+    "Shows the use, trend and time to full of every sampled file system, or in detail\n"
+    "of the one that PATH lies on, for space and for inodes.\n\n"
+    "  --node NAME     this node's, and not the fullest node's\n"
+    "  --cluster NAME  this cluster's, where the database has several\n"
+    "  --db FILE       the database to read\n"
+    "  --config FILE   read this instead of nomad.toml\n"
+    "  --json          print JSON\n";
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"node", required_argument, NULL, 'n'},
-        {"cluster", required_argument, NULL, 'c'},
-        REPORTING_OWN_CLUSTER,
-        REPORTING_OPTIONS,
-        {"help", no_argument, NULL, 'h'},
+    const struct cli_option table[] = {
+        {"node", .text = &options->query.node},
+        {"cluster", .text = &options->query.cluster},
+        REPORTING_OWN_CLUSTER(options),
+        REPORTING_OPTIONS(options),
         {0},
     };
-    for (int code; (code = question_getopt(&options->question, argc, argv, ":h", names)) != -1;) {
-        switch (code) {
-        case 'n':
-            options->query.node = optarg;
-            break;
-        case 'c':
-            options->query.cluster = optarg;
-            break;
-        case 'h':
-            print_help();
-            return EXIT_SUCCESS;
-        default:
-            if (reporting_take_option(&options->settings, &options->json, COMMAND, code, argv) != 0)
-                return EXIT_USAGE;
-        }
-    }
+    const int status = question_parse(&options->question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (argc - optind > 1)
         return cli_misuse(COMMAND, "unexpected \"%.40s\" after the path", argv[optind + 1]);
     options->query.path = argv[optind];
-    return same(argv[optind], "") ? cli_misuse(COMMAND, "the path is empty") : PROCEED;
+    return same(argv[optind], "") ? cli_misuse(COMMAND, "the path is empty") : CLI_PROCEED;
 }
 
 int command_disk(int argc, char **argv)
 {
     struct options options = {.question.command = "disk"};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;

@@ -2,18 +2,19 @@
 #ifndef FILTER_H
 #define FILTER_H
 
+#include "common/cli.h"
 #include "sql/store.h"
 
-/* For a table of struct option. */
+/* For a table of struct cli_option. */
 /* clang-format off */
-#define FILTER_OPTIONS \
-    {"user", required_argument, NULL, 'u'}, {"cluster", required_argument, NULL, 'c'}, \
-    {"from", required_argument, NULL, 'f'}, {"to", required_argument, NULL, 't'}, \
-    {"since", required_argument, NULL, 'f'}, {"until", required_argument, NULL, 't'}, \
-    {"tag", required_argument, NULL, 'g'}
+#define FILTER_OPTIONS(filter) \
+    {"user", .text = &(filter)->user, .letter = 'u'}, \
+    {"cluster", .text = &(filter)->cluster}, \
+    {"from", .take = filter_take_from, .owner = (filter), .alias = "since"}, \
+    {"to", .take = filter_take_to, .owner = (filter), .alias = "until"}, \
+    {"tag", .text = &(filter)->tag}
 /* clang-format on */
 
-/* Any other code of getopt_long()'s is a bad option. Returns 0, or EXIT_USAGE with a message. */
-int filter_take_option(struct job_filter *filter, const char *command, int code, char **argv);
+cli_take_f filter_take_from, filter_take_to;
 
 #endif

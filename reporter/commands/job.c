@@ -7,6 +7,7 @@
 #include "reporter/aspects/energy.h"
 #include "reporter/commands/commands.h"
 #include "reporter/commands/filter.h"
+#include "reporter/commands/reporting.h"
 #include "reporter/compare/comparison.h"
 #include "reporter/html/job_html.h"
 #include "reporter/job/lookup.h"
@@ -55,53 +56,6 @@ struct options {
     bool json, all;
 };
 
-static int take_run(struct options *options, const char *text)
-{
-    const double number = text_to_number(text);
-    if (!(number >= 1 && number <= 1e6 && number == floor(number)))
-        return cli_misuse(COMMAND, "--run needs a number from 1, not \"%s\"", text);
-    options->lookup.run = (size_t)number;
-    return 0;
-}
-
-static int take_option(struct options *options, int code, char **argv)
-{
-    switch (code) {
-    case 'a':
-        options->all = true;
-        return 0;
-    case 'r':
-        return take_run(options, optarg);
-    case 'b':
-        options->compare = optarg;
-        return *optarg ? 0 : cli_misuse(COMMAND, "--compare needs a job id or a directory");
-    case 'd':
-        options->lookup.flags.database = optarg;
-        return 0;
-    case 's':
-        options->lookup.flags.file = optarg;
-        return 0;
-    case 'w':
-        options->html = optarg;
-        options->lookup.wants_page = true;
-        return 0;
-    case 'j':
-        options->json = true;
-        return 0;
-    case 'p':
-        options->lookup.only_steps = true;
-        return 0;
-    case 'q':
-        options->lookup.asks_slurm = false;
-        return 0;
-    case 'h':
-        fputs(help, stdout);
-        exit(cli_finish(EXIT_SUCCESS));
-    default:
-        return filter_take_option(&options->lookup.filter, COMMAND, code, argv);
-    }
-}
-
 static int take_operands(struct options *options, char **operands)
 {
     struct lookup *lookup = &options->lookup;
@@ -118,27 +72,35 @@ static int take_operands(struct options *options, char **operands)
     if (tag && (!*tag || lookup->run > 0))
         return cli_misuse(COMMAND, *tag ? "--run is for one job, not a tag" : "the tag is empty");
     lookup->places = *operands ? operands : NULL;
-    return 0;
+    return CLI_PROCEED;
 }
 
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {FILTER_OPTIONS,
-                                          {"all", no_argument, NULL, 'a'},
-                                          {"run", required_argument, NULL, 'r'},
-                                          {"compare", required_argument, NULL, 'b'},
-                                          {"db", required_argument, NULL, 'd'},
-                                          {"config", required_argument, NULL, 's'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"html", required_argument, NULL, 'w'},
-                                          {"steps", no_argument, NULL, 'p'},
-                                          {"no-squeue", no_argument, NULL, 'q'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-    for (int code; (code = getopt_long(argc, argv, ":hu:", names, NULL)) != -1;) {
-        if (take_option(options, code, argv) != 0)
-            return EXIT_USAGE;
-    }
+    struct lookup *lookup = &options->lookup;
+    const char *run = NULL;
+    bool spares_slurm = false;
+    const struct cli_option table[] = {
+        FILTER_OPTIONS(&lookup->filter),
+        {"all", .flag = &options->all},
+        {"run", .text = &run},
+        {"compare", .text = &options->compare},
+        REPORTING_SETTINGS(&lookup->flags),
+        {"json", .flag = &options->json},
+        {"html", .text = &options->html, .flag = &lookup->wants_page},
+        {"steps", .flag = &lookup->only_steps},
+        {"no-squeue", .flag = &spares_slurm},
+        {0},
+    };
+    const int status = cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    lookup->asks_slurm = !spares_slurm;
+    lookup->run = text_to_count(run, LOOKUP_MAX_RUN);
+    if (run && !lookup->run)
+        return cli_misuse(COMMAND, "--run needs a number from 1, not \"%s\"", run);
+    if (same(options->compare, ""))
+        return cli_misuse(COMMAND, "--compare needs a job id or a directory");
     if (options->compare && options->html)
         return cli_misuse(COMMAND, "--html shows one job, so it cannot go with --compare");
     return take_operands(options, argv + optind);
@@ -218,17 +180,16 @@ static int compare(const struct report *first, const struct options *options)
 
 int command_job(int argc, char **argv)
 {
-    struct options options = {
-        .lookup = {.filter = {.from = UNKNOWN, .to = UNKNOWN}, .asks_slurm = true}};
-    if (parse_options(&options, argc, argv) != 0 || !options.lookup.name)
-        return EXIT_USAGE;
+    struct options options = {.lookup.filter = {.from = UNKNOWN, .to = UNKNOWN}};
+    int status = parse_options(&options, argc, argv);
+    if (status != CLI_PROCEED || !options.lookup.name)
+        return status;
     struct errtext err;
     struct report report = {0};
     energy_set_co2_factor(settings_co2_factor(options.lookup.flags.file));
-    const int status = lookup_report(&options.lookup, &report, &err) != 0
-                           ? text_complain("%s", err.text)
-                       : options.compare ? compare(&report, &options)
-                                         : show(&report, &options);
+    status = lookup_report(&options.lookup, &report, &err) != 0 ? text_complain("%s", err.text)
+             : options.compare                                  ? compare(&report, &options)
+                                                                : show(&report, &options);
     report_clear(&report);
     return status;
 }

@@ -13,8 +13,50 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define COMMAND "nomad jobs"
+#define DEFAULT_DAYS 7
+#define DEFAULT_ROWS 50
+
 /* A column that was asked for does not squeeze the names. */
 enum { WIDTH = 80, EXTRA_WIDTH = 10 };
+
+/* clang-format off */
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...]\n"
+    "Lists stored jobs, the newest last: at most " CLI_SPELL(DEFAULT_ROWS)
+    ", and without --from or --to only\n"
+    "those of the last " CLI_SPELL(DEFAULT_DAYS) " days. Only admins see all users'.\n\n"
+    "  --from, --since DATE  those that ran on or after DATE\n"
+    "  --to, --until DATE    those that ran on or before DATE\n"
+    JOBS_FILTER_HELP
+    "  --sort [-]KEY         the smallest first, or with - the largest\n"
+    "  --limit N             list at most N\n"
+    "  --all                 lift the default window and the limit on rows\n"
+    "  --csv, --json         print these, with more figures\n"
+    "  --db FILE             the database to read\n"
+    "  --config FILE         read this instead of nomad.toml\n\n"
+    "A DATE is local time, such as 2026-03-01, 2026-03-01T14:30, today or yesterday,\n"
+    "or an age, such as 12h or 30d.\n"
+    "A FIGURE is time, wait, cpus, nodes, gpus, efficiency, cpu-time, idle, memory,\n"
+    "memory-efficiency, time-efficiency, read, written or exit-code.\n"
+    "A KEY is a FIGURE, id, name, user, state, account, partition, submit, start or\n"
+    "end. In the table, CPU is a job's efficiency: the share of its CPUs that it used.\n";
+/* clang-format on */
+
+static int parse_options(struct jobs_options *options, int argc, char **argv)
+{
+    const struct cli_option table[] = {JOBS_OPTIONS(options), JOBS_SORT_OPTION(options), {0}};
+    const int status = question_parse(&options->question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    if (optind < argc)
+        return cli_misuse(COMMAND, "unexpected \"%.40s\" (for one job, use \"nomad job ID\")",
+                          argv[optind]);
+    if (options->json && options->csv)
+        return cli_misuse(COMMAND, "give --json or --csv, not both");
+    return CLI_PROCEED;
+}
 
 /* What is shown, once the defaults have narrowed what was asked for. */
 struct selection {
@@ -30,10 +72,10 @@ static int select_jobs(struct store *store, const struct jobs_options *options,
     const struct job_filter *asked = &options->filter;
     *selection = (struct selection){.filter = *asked, .limit = options->limit};
     if (!options->all && !options->limit)
-        selection->limit = JOBS_DEFAULT_ROWS;
+        selection->limit = DEFAULT_ROWS;
     const bool has_window = !options->all && !known(asked->from) && !known(asked->to);
     if (has_window)
-        selection->filter.from = clock_now() - JOBS_DEFAULT_DAYS * 86400;
+        selection->filter.from = clock_now() - DEFAULT_DAYS * 86400;
     if (store_count_jobs(store, &selection->filter, &selection->shown, err) != 0)
         return -1;
     size_t matching = selection->shown;
@@ -55,7 +97,7 @@ static void print_left_out(FILE *out, const struct jobs_options *options,
     fprintf(out, "%s left out",
             units_count((double)selection->left_out, sorted ? "job" : "older job").text);
     if (sorted && selection->too_old > 0)
-        fprintf(out, ", %zu for being over %d days old", selection->too_old, JOBS_DEFAULT_DAYS);
+        fprintf(out, ", %zu for being over %d days old", selection->too_old, DEFAULT_DAYS);
     fputs(options->limit ? ".\n"
           : sorted       ? "; --all lists them.\n"
                          : "; add --all to see every one.\n",
@@ -202,13 +244,14 @@ static void print_empty(const struct store *store, const struct jobs_options *op
                         const struct selection *selection)
 {
     const bool sees_all = store_shows_all_users(store);
+    const bool narrowed = question_has_other(&options->question, " db sort limit all ");
     if (selection->left_out > 0)
-        printf("No jobs in the last %d days. Add --all to see %s.\n", JOBS_DEFAULT_DAYS,
+        printf("No jobs in the last %d days. Add --all to see %s.\n", DEFAULT_DAYS,
                units_count((double)selection->left_out, "older job").text);
     else if (!sees_all)
         printf("No jobs of yours %s. Only admins and coordinators see other users'.\n",
-               options->narrowed ? "match" : "are stored");
-    else if (options->narrowed)
+               narrowed ? "match" : "are stored");
+    else if (narrowed)
         puts("No jobs match. \"nomad jobs --all\" lists every stored job.");
     else
         puts("No jobs are stored yet. \"nomad collect --once\" stores those in Slurm's\n"
@@ -232,9 +275,10 @@ static int report(struct store *store, const struct jobs_options *options, struc
 
 int command_jobs(int argc, char **argv)
 {
-    struct jobs_options options;
-    const int status = jobs_options_parse(&options, argc, argv);
-    if (status != JOBS_PROCEED)
+    struct jobs_options options = {.filter = {.from = UNKNOWN, .to = UNKNOWN},
+                                   .question.command = "jobs"};
+    const int status = parse_options(&options, argc, argv);
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;

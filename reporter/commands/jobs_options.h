@@ -1,14 +1,12 @@
-/* jobs_options.h - the command line of nomad jobs, which nomad stats shares. */
+/* jobs_options.h - the options of nomad jobs, which nomad stats and nomad view share. */
 #ifndef JOBS_OPTIONS_H
 #define JOBS_OPTIONS_H
 
-#include "common/settings.h"
 #include "reporter/client/question.h"
 #include "reporter/commands/filter.h"
+#include "reporter/commands/reporting.h"
 #include "reporter/job/quantity.h"
 #include "sql/store.h"
-
-enum { JOBS_DEFAULT_DAYS = 7, JOBS_DEFAULT_ROWS = 50, JOBS_PROCEED = -1 };
 
 /* Something to sort or filter by. */
 struct job_key {
@@ -20,36 +18,34 @@ struct job_key {
 };
 
 struct jobs_options {
-    const char *command; /* as typed */
     struct job_filter filter;
     struct settings_flags settings;
     size_t limit;               /* 0 unless --limit was given */
     const struct job_key *lead; /* what they are sorted by, or else first bounded by; or NULL */
-    bool all, json, csv, narrowed;
+    bool all, json, csv;
+    bool has_health; /* the caller lists it, so it may be sorted by */
     char states[512];
     struct question question;
 };
 
-/* For a table of struct option, and for a format of printf(). */
+/* For a table of struct cli_option, and for a help text. */
 /* clang-format off */
-#define JOBS_OPTIONS \
-    FILTER_OPTIONS, \
-    {"account", required_argument, NULL, 'A'}, \
-    {"partition", required_argument, NULL, 'p'}, \
-    {"qos", required_argument, NULL, 'q'}, \
-    {"name", required_argument, NULL, 'n'}, \
-    {"state", required_argument, NULL, 's'}, \
-    {"source", required_argument, NULL, 'o'}, \
-    {"node", required_argument, NULL, 'N'}, \
-    {"min", required_argument, NULL, '>'}, \
-    {"max", required_argument, NULL, '<'}, \
-    {"limit", required_argument, NULL, 'l'}, \
-    {"all", no_argument, NULL, 'a'}, \
-    {"db", required_argument, NULL, 'd'}, \
-    {"config", required_argument, NULL, 'C'}, \
-    {"json", no_argument, NULL, 'j'}, \
-    {"csv", no_argument, NULL, 'v'}, \
-    {"help", no_argument, NULL, 'h'}
+#define JOBS_OPTIONS(jobs) \
+    FILTER_OPTIONS(&(jobs)->filter), \
+    {"account", .text = &(jobs)->filter.accounts}, \
+    {"partition", .text = &(jobs)->filter.partitions}, \
+    {"qos", .text = &(jobs)->filter.qos}, \
+    {"name", .text = &(jobs)->filter.name}, \
+    {"state", .take = jobs_take_states, .owner = (jobs)}, \
+    {"source", .text = &(jobs)->filter.sources, .take = jobs_check_sources}, \
+    {"node", .text = &(jobs)->filter.nodes, .take = jobs_check_nodes}, \
+    {"min", .take = jobs_take_min, .owner = (jobs)}, \
+    {"max", .take = jobs_take_max, .owner = (jobs)}, \
+    {"limit", .take = jobs_take_limit, .owner = (jobs)}, \
+    {"all", .flag = &(jobs)->all}, \
+    {"csv", .flag = &(jobs)->csv}, \
+    REPORTING_OPTIONS(jobs)
+#define JOBS_SORT_OPTION(jobs) {"sort", .take = jobs_take_sort, .owner = (jobs)}
 #define JOBS_FILTER_HELP \
     "  --user LIST           by name or uid; a LIST has commas between its words\n" \
     "  --account LIST, --partition LIST, --qos LIST\n" \
@@ -60,12 +56,10 @@ struct jobs_options {
     "  --cluster NAME\n" \
     "  --source LIST         whose use is from the sampler, monitor or sacct\n" \
     "  --min, --max FIGURE=VALUE\n" \
-    "                        such as --max efficiency=20%% --min time=2h\n"
+    "                        such as --max efficiency=20% --min time=2h\n"
 /* clang-format on */
 
-/* Take one of getopt_long()'s codes, other than that of --help. Returns 0 or EXIT_USAGE. */
-int jobs_options_take(struct jobs_options *options, int code, char **argv);
-/* Returns JOBS_PROCEED, or the status to exit with. */
-int jobs_options_parse(struct jobs_options *options, int argc, char **argv);
+cli_take_f jobs_take_states, jobs_check_sources, jobs_check_nodes, jobs_take_min, jobs_take_max,
+    jobs_take_limit, jobs_take_sort;
 
 #endif

@@ -5,17 +5,15 @@
 #include "common/cli.h"
 #include "common/settings.h"
 
-/* For a table of struct option. */
+/* For a table of struct cli_option. */
 /* clang-format off */
-#define REPORTING_OPTIONS \
-    {"db", required_argument, NULL, 'd'}, {"config", required_argument, NULL, 'f'}, \
-    {"json", no_argument, NULL, 'j'}
+#define REPORTING_SETTINGS(flags) \
+    {"db", .text = &(flags)->database}, {"config", .text = &(flags)->file}
+/* owner has the members settings and json. */
+#define REPORTING_OPTIONS(owner) \
+    REPORTING_SETTINGS(&(owner)->settings), {"json", .flag = &(owner)->json}
 /* The server passes on the cluster that its client's nomad.toml names. */
-#define REPORTING_OWN_CLUSTER {"own-cluster", required_argument, NULL, 'O'}
+#define REPORTING_OWN_CLUSTER(owner) {"own-cluster", .text = &(owner)->settings.cluster}
 /* clang-format on */
-
-/* Any other code of getopt_long()'s is a bad option. Returns 0, or EXIT_USAGE with a message. */
-int reporting_take_option(struct settings_flags *settings, bool *json, const char *command,
-                          int code, char **argv);
 
 #endif

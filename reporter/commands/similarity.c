@@ -18,7 +18,7 @@
 
 #define COMMAND "nomad similarity"
 
-enum { PROCEED = -1, MAX_RUN = 1000000 };
+enum { MAX_RUN = 1000000 };
 
 struct options {
     struct settings_flags settings;
@@ -28,71 +28,50 @@ struct options {
     bool json;
 };
 
-static void print_help(void)
-{
-    fputs("Usage: " COMMAND " [OPTION...] [ID]\n"
-          "Shows the jobs that are most like job ID, why, and how they ended. Without ID,\n"
-          "shows the clusters of like jobs, and the jobs that fit none.\n\n"
-          "  --limit N       this many nearest jobs, up to 100, and not 10\n"
-          "  --run N         this run of a job that ran several times, and not the last\n"
-          "  --cluster NAME  the Slurm cluster that ID is of; without ID, only its jobs\n"
-          "  --db FILE       the database to read\n"
-          "  --config FILE   read this instead of nomad.toml\n"
-          "  --json          print JSON\n",
-          stdout);
-}
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...] [ID]\n"
+    "Shows the jobs that are most like job ID, why, and how they ended. Without ID,\n"
+    "shows the clusters of like jobs, and the jobs that fit none.\n\n"
+    "  --limit N       this many nearest jobs, up to 100, and not 10\n"
+    "  --run N         this run of a job that ran several times, and not the last\n"
+    "  --cluster NAME  the Slurm cluster that ID is of; without ID, only its jobs\n"
+    "  --db FILE       the database to read\n"
+    "  --config FILE   read this instead of nomad.toml\n"
+    "  --json          print JSON\n";
 
-/* 0 unless it is a whole number from 1 to most. */
-static size_t parse_count(const char *text, double most)
-{
-    const double number = text_to_number(text);
-    return number >= 1 && number <= most && number == floor(number) ? (size_t)number : 0;
-}
-
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"limit", required_argument, NULL, 'l'},   {"run", required_argument, NULL, 'r'},
-        {"cluster", required_argument, NULL, 'c'}, REPORTING_OPTIONS,
-        {"help", no_argument, NULL, 'h'},          {0},
+    const char *limit = NULL, *run = NULL;
+    const struct cli_option table[] = {
+        {"limit", .text = &limit},
+        {"run", .text = &run},
+        {"cluster", .text = &options->query.cluster},
+        REPORTING_OPTIONS(options),
+        {0},
     };
-    for (int code; (code = question_getopt(&options->question, argc, argv, ":h", names)) != -1;) {
-        switch (code) {
-        case 'l':
-            options->limit = parse_count(optarg, NEAREST_MAX);
-            if (options->limit == 0)
-                return cli_misuse(COMMAND, "--limit takes a number from 1 to %d", NEAREST_MAX);
-            break;
-        case 'r':
-            options->query.number = parse_count(optarg, MAX_RUN);
-            if (options->query.number == 0)
-                return cli_misuse(COMMAND, "--run takes a number; 1 is the first run");
-            break;
-        case 'c':
-            options->query.cluster = optarg;
-            break;
-        case 'h':
-            print_help();
-            return EXIT_SUCCESS;
-        default:
-            if (reporting_take_option(&options->settings, &options->json, COMMAND, code, argv) != 0)
-                return EXIT_USAGE;
-        }
-    }
+    const int status = question_parse(&options->question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    options->limit = text_to_count(limit, NEAREST_MAX);
+    if (limit && !options->limit)
+        return cli_misuse(COMMAND, "--limit takes a number from 1 to %d", NEAREST_MAX);
+    options->query.number = text_to_count(run, MAX_RUN);
+    if (run && !options->query.number)
+        return cli_misuse(COMMAND, "--run takes a number; 1 is the first run");
     if (argc - optind > 1)
         return cli_misuse(COMMAND, "unexpected \"%.40s\" after the job's id", argv[optind + 1]);
     options->query.id = options->question.operand = argv[optind];
     if (!options->query.id && (options->limit || options->query.number))
         return cli_misuse(COMMAND, "--limit and --run need a job's id");
-    return same(argv[optind], "") ? cli_misuse(COMMAND, "the job's id is empty") : PROCEED;
+    return same(argv[optind], "") ? cli_misuse(COMMAND, "the job's id is empty") : CLI_PROCEED;
 }
 
 int command_similarity(int argc, char **argv)
 {
     struct options options = {.question.command = "similarity"};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;

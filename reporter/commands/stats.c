@@ -21,8 +21,10 @@
 
 #define COMMAND "nomad stats"
 #define USUAL_FIGURES "time,wait,cpus,efficiency"
-
-enum { DEFAULT_DAYS = 30, DEFAULT_MONTHS = 12, DEFAULT_ROWS = 10, SLOW_NODE_DAYS = 2 };
+#define DEFAULT_DAYS 30
+#define DEFAULT_MONTHS 12
+#define DEFAULT_ROWS 10
+#define SLOW_NODE_DAYS 2
 
 struct options {
     struct jobs_options jobs;
@@ -30,41 +32,42 @@ struct options {
     enum group_by by;
     const char *report_toml;
     bool waste, slow_nodes;
-    bool is_for_jobs; /* an option was given that --slow-nodes cannot use */
 };
 
-static void print_help(void)
-{
-    printf("Usage: " COMMAND " [OPTION...]\n"
-           "Gives statistics of the jobs that ended in the last %d days, or by month in the\n"
-           "last %d months. Only admins see all users'.\n\n"
-           "  --by GROUP            day, month, user, account, partition, application or name\n"
-           "  --figure LIST         of time, wait, cpus, nodes, gpus, memory, efficiency,\n"
-           "                        memory-efficiency and time-efficiency\n"
-           "  --histogram           also count the jobs in each range of a figure\n"
-           "  --waste               who held the most idle core-hours, GPU-hours and memory\n"
-           "  --slow-nodes          the nodes that were slow for everyone in the last %d days\n"
-           "  --from, --since DATE  the jobs that ended on or after DATE\n"
-           "  --to, --until DATE    those that ended on or before DATE\n" JOBS_FILTER_HELP
-           "  --limit N             at most N rows in a table, not %d\n"
-           "  --all                 lift the default period and the limit on rows\n"
-           "  --csv, --json         print these, with every row\n"
-           "  --db FILE             the database to read\n"
-           "  --config FILE         read this instead of nomad.toml\n"
-           "  --report-config FILE  take applications from this report.toml\n\n"
-           "\"nomad jobs --help\" says what a DATE and a FIGURE are.\n",
-           DEFAULT_DAYS, DEFAULT_MONTHS, SLOW_NODE_DAYS, DEFAULT_ROWS);
-}
+/* clang-format off */
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...]\n"
+    "Gives statistics of the jobs that ended in the last " CLI_SPELL(DEFAULT_DAYS)
+    " days, or by month in the\n"
+    "last " CLI_SPELL(DEFAULT_MONTHS) " months. Only admins see all users'.\n\n"
+    "  --by GROUP            day, month, user, account, partition, application or name\n"
+    "  --figure LIST         of time, wait, cpus, nodes, gpus, memory, efficiency,\n"
+    "                        memory-efficiency and time-efficiency\n"
+    "  --histogram           also count the jobs in each range of a figure\n"
+    "  --waste               who held the most idle core-hours, GPU-hours and memory\n"
+    "  --slow-nodes          the nodes that were slow for everyone in the last "
+    CLI_SPELL(SLOW_NODE_DAYS) " days\n"
+    "  --from, --since DATE  the jobs that ended on or after DATE\n"
+    "  --to, --until DATE    those that ended on or before DATE\n"
+    JOBS_FILTER_HELP
+    "  --limit N             at most N rows in a table, not " CLI_SPELL(DEFAULT_ROWS) "\n"
+    "  --all                 lift the default period and the limit on rows\n"
+    "  --csv, --json         print these, with every row\n"
+    "  --db FILE             the database to read\n"
+    "  --config FILE         read this instead of nomad.toml\n"
+    "  --report-config FILE  take applications from this report.toml\n\n"
+    "\"nomad jobs --help\" says what a DATE and a FIGURE are.\n";
+/* clang-format on */
 
-static int take_group(struct options *options, const char *text)
+static int take_group(void *owner, const char *text, struct errtext *err)
 {
+    struct options *options = owner;
     for (options->by = BY_NOTHING + 1; options->by < BY_COUNT; options->by++) {
         if (strcasecmp(text, grouping_word(options->by)) == 0)
             return 0;
     }
-    return cli_misuse(
-        COMMAND,
-        "--by takes day, month, user, account, partition, application or name, not \"%.40s\"",
+    return errtext_set(
+        err, "--by takes day, month, user, account, partition, application or name, not \"%.40s\"",
         text);
 }
 
@@ -77,70 +80,37 @@ static void choose(struct summary_choice *choice, const struct stats_figure *fig
     choice->figures[choice->figure_count++] = figure;
 }
 
-static int take_figures(struct summary_choice *choice, const char *text)
+static int take_figures(void *choice, const char *text, struct errtext *err)
 {
     text += strspn(text, ", ");
     do {
         const size_t length = strcspn(text, ", ");
         const struct stats_figure *figure = stats_find_figure(text, length);
         if (!figure)
-            return cli_misuse(COMMAND, "\"%.*s\" is not a figure such as time, wait or efficiency",
-                              (int)fmin((double)length, 40), text);
+            return errtext_set(err, "\"%.*s\" is not a figure such as time, wait or efficiency",
+                               (int)fmin((double)length, 40), text);
         choose(choice, figure);
         text += length + strspn(text + length, ", ");
     } while (*text);
     return 0;
 }
 
-static int take_option(struct options *options, int code, char **argv)
-{
-    options->is_for_jobs |= !strchr("LftcjdC", code);
-    switch (code) {
-    case 'L':
-        options->slow_nodes = true;
-        return 0;
-    case 'B':
-        return take_group(options, optarg);
-    case 'F':
-        return take_figures(&options->choice, optarg);
-    case 'H':
-        options->choice.histograms = true;
-        return 0;
-    case 'W':
-        options->waste = true;
-        return 0;
-    case 'R':
-        options->report_toml = optarg;
-        return 0;
-    default:
-        return jobs_options_take(&options->jobs, code, argv);
-    }
-}
-
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        JOBS_OPTIONS,
-        {"by", required_argument, NULL, 'B'},
-        {"figure", required_argument, NULL, 'F'},
-        {"histogram", no_argument, NULL, 'H'},
-        {"waste", no_argument, NULL, 'W'},
-        {"slow-nodes", no_argument, NULL, 'L'},
-        {"report-config", required_argument, NULL, 'R'},
+    const struct cli_option table[] = {
+        JOBS_OPTIONS(&options->jobs),
+        {"by", .take = take_group, .owner = options},
+        {"figure", .take = take_figures, .owner = &options->choice},
+        {"histogram", .flag = &options->choice.histograms},
+        {"waste", .flag = &options->waste},
+        {"slow-nodes", .flag = &options->slow_nodes},
+        {"report-config", .text = &options->report_toml},
         {0},
     };
-    *options = (struct options){.jobs = {.command = COMMAND,
-                                         .filter = {.from = UNKNOWN, .to = UNKNOWN},
-                                         .question.command = "stats"}};
-    for (int code;
-         (code = question_getopt(&options->jobs.question, argc, argv, ":hu:", names)) != -1;) {
-        if (code == 'h') {
-            print_help();
-            return EXIT_SUCCESS;
-        }
-        if (take_option(options, code, argv) != 0)
-            return EXIT_USAGE;
-    }
+    const int status = question_parse(&options->jobs.question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (optind < argc)
         return cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]);
     if (options->jobs.json && options->jobs.csv)
@@ -149,11 +119,12 @@ static int parse_options(struct options *options, int argc, char **argv)
         return cli_misuse(COMMAND, "--limit may be %d at most", STATS_MAX_ROWS);
     if (options->waste && (options->choice.figure_count || options->choice.histograms))
         return cli_misuse(COMMAND, "--waste goes with neither --figure nor --histogram");
-    if (options->slow_nodes && options->is_for_jobs)
+    if (options->slow_nodes &&
+        question_has_other(&options->jobs.question, " slow-nodes from to cluster json db "))
         return cli_misuse(COMMAND, "--slow-nodes takes only --from, --to, --cluster and --json");
     if (options->report_toml && options->by != BY_APPLICATION)
         return cli_misuse(COMMAND, "--report-config is for --by application");
-    return JOBS_PROCEED;
+    return CLI_PROCEED;
 }
 
 /* It begins with a day or a month, so that the first row is of a whole one. */
@@ -189,7 +160,7 @@ static void fill_in_defaults(struct options *options)
     if (choice->figure_count > 0)
         return;
     if (options->by != BY_NOTHING || choice->histograms) {
-        take_figures(choice, USUAL_FIGURES);
+        take_figures(choice, USUAL_FIGURES, &(struct errtext){0});
         return;
     }
     for (size_t i = 0; i < STATS_FIGURE_COUNT; i++)
@@ -262,9 +233,10 @@ static void warn_of_left_out(const cJSON *document)
 
 int command_stats(int argc, char **argv)
 {
-    struct options options;
+    struct options options = {
+        .jobs = {.filter = {.from = UNKNOWN, .to = UNKNOWN}, .question.command = "stats"}};
     const int status = parse_options(&options, argc, argv);
-    if (status != JOBS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     fill_in_defaults(&options);
     struct errtext err;

@@ -17,8 +17,9 @@
 #include <unistd.h>
 
 #define COMMAND "nomad status"
-
-enum { DEFAULT_INTERVAL = 10, DEFAULT_RUNS = 22, MAX_RUNS = 100000, PROCEED = -1 };
+#define DEFAULT_INTERVAL 10
+#define DEFAULT_RUNS 22
+#define MAX_RUNS 100000
 
 struct options {
     struct settings_flags settings;
@@ -28,85 +29,49 @@ struct options {
     double interval;
 };
 
-static void print_help(void)
-{
-    printf("Usage: " COMMAND " [OPTION...]\n"
-           "Shows on one screen what the collectors last stored: nodes, queue, disks, GPUs,\n"
-           "recent jobs, and collectors that are silent or failing.\n\n"
-           "  -w, --watch             show it afresh every %d seconds, until interrupted\n"
-           "  -i, --interval SECONDS  watch at this interval\n"
-           "  --all                   cut no list and no line short\n"
-           "  --log                   list the collectors' last %d runs instead\n"
-           "  --limit N               list their last N\n"
-           "  --cluster NAME          this cluster, where the database has several\n"
-           "  --db FILE               the database to read\n"
-           "  --config FILE           read this instead of nomad.toml\n"
-           "  --json                  print JSON; when watching, one line each time\n",
-           DEFAULT_INTERVAL, DEFAULT_RUNS);
-}
+/* clang-format off */
+static const char help[] =
+    "Usage: " COMMAND " [OPTION...]\n"
+    "Shows on one screen what the collectors last stored: nodes, queue, disks, GPUs,\n"
+    "recent jobs, and collectors that are silent or failing.\n\n"
+    "  -w, --watch             show it afresh every " CLI_SPELL(DEFAULT_INTERVAL)
+    " seconds, until interrupted\n"
+    "  -i, --interval SECONDS  watch at this interval\n"
+    "  --all                   cut no list and no line short\n"
+    "  --log                   list the collectors' last " CLI_SPELL(DEFAULT_RUNS)
+    " runs instead\n"
+    "  --limit N               list their last N\n"
+    "  --cluster NAME          this cluster, where the database has several\n"
+    "  --db FILE               the database to read\n"
+    "  --config FILE           read this instead of nomad.toml\n"
+    "  --json                  print JSON; when watching, one line each time\n";
+/* clang-format on */
 
-static int take_option(struct options *options, int code, char **argv)
-{
-    switch (code) {
-    case 'i':
-        options->interval = text_to_number(optarg);
-        if (!(options->interval >= 0.1 && options->interval <= 86400))
-            return cli_misuse(COMMAND, "the interval is 0.1 to 86400 seconds, not \"%.40s\"",
-                              optarg);
-        options->watch = true;
-        return PROCEED;
-    case 'w':
-        options->watch = true;
-        return PROCEED;
-    case 'n':
-        options->query.runs = text_to_number(optarg);
-        if (!(options->query.runs >= 1 && options->query.runs <= MAX_RUNS) ||
-            fmod(options->query.runs, 1) != 0)
-            return cli_misuse(COMMAND, "the limit is 1 to %d runs, not \"%.40s\"", MAX_RUNS,
-                              optarg);
-        options->log = true;
-        return PROCEED;
-    case 'l':
-        options->log = true;
-        return PROCEED;
-    case 'a':
-        options->all = true;
-        return PROCEED;
-    case 'c':
-        options->query.cluster = optarg;
-        return PROCEED;
-    case 'h':
-        print_help();
-        return EXIT_SUCCESS;
-    default:
-        return reporting_take_option(&options->settings, &options->json, COMMAND, code, argv) == 0
-                   ? PROCEED
-                   : EXIT_USAGE;
-    }
-}
-
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"watch", no_argument, NULL, 'w'},
-        {"interval", required_argument, NULL, 'i'},
-        {"all", no_argument, NULL, 'a'},
-        {"cluster", required_argument, NULL, 'c'},
-        {"log", no_argument, NULL, 'l'},
-        {"limit", required_argument, NULL, 'n'},
-        REPORTING_OWN_CLUSTER,
-        REPORTING_OPTIONS,
-        {"help", no_argument, NULL, 'h'},
+    const char *interval = CLI_SPELL(DEFAULT_INTERVAL), *limit = CLI_SPELL(DEFAULT_RUNS);
+    const struct cli_option table[] = {
+        {"watch", .flag = &options->watch, .letter = 'w'},
+        {"interval", .text = &interval, .flag = &options->watch, .letter = 'i'},
+        {"all", .flag = &options->all},
+        {"cluster", .text = &options->query.cluster},
+        {"log", .flag = &options->log},
+        {"limit", .text = &limit, .flag = &options->log},
+        REPORTING_OWN_CLUSTER(options),
+        REPORTING_OPTIONS(options),
         {0},
     };
-    for (int code;
-         (code = question_getopt(&options->question, argc, argv, ":hwi:", names)) != -1;) {
-        const int status = take_option(options, code, argv);
-        if (status != PROCEED)
-            return status;
-    }
-    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : PROCEED;
+    const int status = question_parse(&options->question,
+                                      (struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    options->interval = text_to_number(interval);
+    if (!(options->interval >= 0.1 && options->interval <= 86400))
+        return cli_misuse(COMMAND, "the interval is 0.1 to 86400 seconds, not \"%.40s\"", interval);
+    options->query.runs = (double)text_to_count(limit, MAX_RUNS);
+    if (options->query.runs == 0)
+        return cli_misuse(COMMAND, "the limit is 1 to %d runs, not \"%.40s\"", MAX_RUNS, limit);
+    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;
 }
 
 static void print(const struct options *options, const cJSON *document)
@@ -184,10 +149,9 @@ static int watch(const struct options *options, const struct settings *settings)
 
 int command_status(int argc, char **argv)
 {
-    struct options options = {
-        .query.runs = DEFAULT_RUNS, .interval = DEFAULT_INTERVAL, .question.command = "status"};
+    struct options options = {.question.command = "status"};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;

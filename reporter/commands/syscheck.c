@@ -10,8 +10,6 @@
 
 #define COMMAND "nomad syscheck"
 
-enum { FIRST_TEXT = 256 };
-
 static const char help[] =
     "Usage: " COMMAND " [OPTION...]\n"
     "Checks this host's installation, Slurm, the spool, the database and the\n"
@@ -63,47 +61,36 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
 int command_syscheck(int argc, char **argv)
 {
     struct settings_flags flags = {0};
-    /* Only passed on to the collector. */
-    const char *parents = NULL, *address = NULL, *token_file = NULL, *munge_socket = NULL;
-    const struct {
-        const char *flag, **value;
-    } texts[] = {
-        {"--config", &flags.file}, {"--spool", &flags.spool},     {"--db", &flags.database},
-        {"--node", &flags.node},   {"--cluster", &flags.cluster}, {"--send", &parents},
-        {"--listen", &address},    {"--token-file", &token_file}, {"--munge-socket", &munge_socket},
-    };
-    _Static_assert(2 * ARRAY_SIZE(texts) <= CHECKUP_MAX_WORDS, "each needs two words");
-    struct option names[ARRAY_SIZE(texts) + 4] = {
-        [ARRAY_SIZE(texts)] = {.name = "no-plugin", .val = 'p'},
-        {.name = "json", .val = 'j'},
-        {.name = "help", .val = 'h'}};
-    for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-        names[i] = (struct option){texts[i].flag + strlen("--"), required_argument, NULL,
-                                   FIRST_TEXT + (int)i};
     struct checkup checkup = {0};
+    const char *send = NULL, *listen = NULL, *token_file = NULL, *munge_socket = NULL;
     bool json = false;
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        if (code == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
-        if (code >= FIRST_TEXT && !*optarg)
-            return cli_misuse(COMMAND, "%s needs a value", texts[code - FIRST_TEXT].flag);
-        if (code >= FIRST_TEXT)
-            *texts[code - FIRST_TEXT].value = optarg;
-        else if (code == 'p')
-            checkup.plugin_is_optional = true;
-        else if (code == 'j')
-            json = true;
-        else
-            return cli_bad_option(COMMAND, code, argv);
-    }
+    const struct cli_option table[] = {
+        {"config", .text = &flags.file},
+        {"spool", .text = &flags.spool},
+        {"db", .text = &flags.database},
+        {"node", .text = &flags.node},
+        {"cluster", .text = &flags.cluster},
+        {"send", .text = &send},
+        {"listen", .text = &listen},
+        {"token-file", .text = &token_file},
+        {"munge-socket", .text = &munge_socket},
+        {"no-plugin", .flag = &checkup.plugin_is_optional},
+        {"json", .flag = &json},
+        {0},
+    };
+    const int status = cli_parse(
+        &(struct cli){COMMAND, help, .options = table, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (optind < argc)
         return cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]);
-    for (size_t i = 0, count = 0; i < ARRAY_SIZE(texts); i++) {
-        if (*texts[i].value) {
-            checkup.words[count++] = texts[i].flag;
-            checkup.words[count++] = *texts[i].value;
+    /* Those that have a value come first, and are the collector's. */
+    char spelled[CHECKUP_MAX_WORDS / 2][32];
+    for (size_t i = 0, count = 0; i < ARRAY_SIZE(spelled) && table[i].text; i++) {
+        if (*table[i].text) {
+            snprintf(spelled[i], sizeof(spelled[i]), "--%s", table[i].name);
+            checkup.words[count++] = spelled[i];
+            checkup.words[count++] = *table[i].text;
         }
     }
     return report(&checkup, &flags, json);

@@ -24,12 +24,10 @@ typedef int command_f(int argc, char **argv);
 /* For history_add_served(). */
 static int command_history(int argc, char **argv)
 {
-    static const struct option names[] = {REPORTING_OPTIONS, {0}};
     struct settings_flags flags = {0};
-    for (int code; (code = getopt_long(argc, argv, ":", names, NULL)) != -1;) {
-        if (reporting_take_option(&flags, &(bool){true}, COMMAND, code, argv) != 0)
-            return EXIT_USAGE;
-    }
+    const struct cli_option table[] = {REPORTING_SETTINGS(&flags), {0}};
+    if (cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv) != CLI_PROCEED)
+        return EXIT_USAGE;
     struct errtext err = {"that describes no job"};
     cJSON *described = argv[optind] ? cJSON_Parse(argv[optind]) : NULL;
     const bool is_job = json_get_text(json_get(described, "run"), "state");

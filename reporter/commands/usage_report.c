@@ -12,7 +12,7 @@
 
 #define COMMAND "nomad usage-report"
 
-enum { PROCEED = -1, MAX_MIN_CELL = 1000 };
+enum { MAX_MIN_CELL = 1000 };
 
 static const char help[] =
     "Usage: " COMMAND " [init | people] [OPTION...]\n"
@@ -42,68 +42,54 @@ struct options {
     const char *from, *to, *min_cell, *dates, *subcommand;
 };
 
-static const struct option names[] = {
-    {"from", required_argument, NULL, 'f'},     {"to", required_argument, NULL, 't'},
-    {"cluster", required_argument, NULL, 'c'},  {"sacct", required_argument, NULL, 's'},
-    {"dates", required_argument, NULL, 'D'},    {"db", required_argument, NULL, 'd'},
-    {"config", required_argument, NULL, 'C'},   {"user-map", required_argument, NULL, 'u'},
-    {"teaching", required_argument, NULL, 'T'}, {"min-cell", required_argument, NULL, 'm'},
-    {"allow", required_argument, NULL, 'a'},    {"guard-details", required_argument, NULL, 'g'},
-    {"out", required_argument, NULL, 'o'},      {"json", no_argument, NULL, 'j'},
-    {"help", no_argument, NULL, 'h'},           {0},
-};
-
-/* Where an option's value goes. NULL if it has been repeated too often. */
-static const char **place_of(struct options *options, int code)
+static int take_export(void *owner, const char *path, struct errtext *err)
 {
-    struct usage_request *request = &options->request;
-    if (code == 's' && request->export_count < USAGE_MAX_EXPORTS)
-        return &request->exports[request->export_count++];
-    if (code == 'a' && request->allowed_count < USAGE_MAX_ALLOWED)
-        return &request->allowed[request->allowed_count++];
-    const struct {
-        int code;
-        const char **value;
-    } places[] = {
-        {'f', &options->from},          {'t', &options->to},       {'c', &request->cluster},
-        {'D', &options->dates},         {'d', &request->database}, {'C', &request->report_toml},
-        {'u', &request->user_map},      {'T', &request->teaching}, {'m', &options->min_cell},
-        {'g', &request->guard_details}, {'o', &request->out},
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-        if (places[i].code == code)
-            return places[i].value;
-    }
-    return NULL;
+    struct usage_request *request = owner;
+    if (request->export_count == USAGE_MAX_EXPORTS)
+        return errtext_set(err, "--sacct may be given %d times at most", USAGE_MAX_EXPORTS);
+    request->exports[request->export_count++] = path;
+    return 0;
+}
+
+static int take_allowed(void *owner, const char *word, struct errtext *err)
+{
+    struct usage_request *request = owner;
+    if (request->allowed_count == USAGE_MAX_ALLOWED)
+        return errtext_set(err, "--allow may be given %d times at most", USAGE_MAX_ALLOWED);
+    request->allowed[request->allowed_count++] = word;
+    return 0;
 }
 
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    for (int code, index; (code = getopt_long(argc, argv, ":h", names, &index)) != -1;) {
-        if (code == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
-        if (code == '?' || code == ':')
-            return cli_bad_option(COMMAND, code, argv);
-        if (code == 'j') {
-            options->request.json = true;
-            continue;
-        }
-        const char **value = place_of(options, code);
-        if (!value)
-            return cli_misuse(COMMAND, "--%s may be given %d times at most", names[index].name,
-                              code == 's' ? USAGE_MAX_EXPORTS : USAGE_MAX_ALLOWED);
-        if (!*optarg)
-            return cli_misuse(COMMAND, "--%s needs a value", names[index].name);
-        *value = optarg;
-    }
+    struct usage_request *request = &options->request;
+    const struct cli_option table[] = {
+        {"from", .text = &options->from},
+        {"to", .text = &options->to},
+        {"cluster", .text = &request->cluster},
+        {"sacct", .take = take_export, .owner = request},
+        {"dates", .text = &options->dates},
+        {"db", .text = &request->database},
+        {"config", .text = &request->report_toml},
+        {"user-map", .text = &request->user_map},
+        {"teaching", .text = &request->teaching},
+        {"min-cell", .text = &options->min_cell},
+        {"allow", .take = take_allowed, .owner = request},
+        {"guard-details", .text = &request->guard_details},
+        {"out", .text = &request->out},
+        {"json", .flag = &request->json},
+        {0},
+    };
+    const int status = cli_parse(
+        &(struct cli){COMMAND, help, .options = table, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (same(argv[optind], "init") || same(argv[optind], "people"))
         options->subcommand = argv[optind++];
     if (optind < argc)
         return cli_misuse(COMMAND, "unexpected \"%.80s\"%s", argv[optind],
-                          options->request.export_count ? "; each export needs its --sacct" : "");
-    return PROCEED;
+                          request->export_count ? "; each export needs its --sacct" : "");
+    return CLI_PROCEED;
 }
 
 static int take_day(double *day, const char *text)
@@ -113,23 +99,23 @@ static int take_day(double *day, const char *text)
         return cli_misuse(COMMAND, "\"%.40s\" is not a date such as 2026-03-01", text);
     if (*day != calendar_years_on(*day, 0))
         return cli_misuse(COMMAND, "a period is whole days, and \"%.40s\" has a time", text);
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
 static int take_period(struct options *options)
 {
     struct usage_span *period = &options->request.period;
     int status = take_day(&period->to, options->to ? options->to : "today");
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     period->from = calendar_years_on(period->to, -1);
-    if (options->from && (status = take_day(&period->from, options->from)) != PROCEED)
+    if (options->from && (status = take_day(&period->from, options->from)) != CLI_PROCEED)
         return status;
     if (period->from >= period->to)
         return cli_misuse(COMMAND, "--from must be before --to, which is the day after the period");
     if (period->from < calendar_years_on(period->to, -USAGE_MAX_YEARS))
         return cli_misuse(COMMAND, "a period may be %d years long at most", USAGE_MAX_YEARS);
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
 static int take_values(struct options *options)
@@ -162,9 +148,9 @@ int command_usage_report(int argc, char **argv)
 {
     struct options options = {0};
     int status = parse_options(&options, argc, argv);
-    if (status == PROCEED)
+    if (status == CLI_PROCEED)
         status = take_values(&options);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     if (same(options.subcommand, "init"))
         return usage_init(&options.request);

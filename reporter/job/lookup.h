@@ -7,6 +7,7 @@
 #include "sql/store.h"
 
 #define LOOKUP_TAG_PREFIX "tag="
+#define LOOKUP_MAX_RUN 1000000
 
 struct lookup {
     const char *name; /* an id, a directory, a summary.json or tag=NAME */

@@ -8,12 +8,13 @@
 #include "reporter/aspects/energy.h"
 #include "reporter/client/question.h"
 #include "reporter/client/transcript.h"
+#include "reporter/commands/reporting.h"
 #include "reporter/html/job_html.h"
 #include "reporter/job/document.h"
 
 #define COMMAND "nomad terminal"
 
-enum { NUMBER_SIZE = 32, MAX_RUN = 1000000 };
+enum { NUMBER_SIZE = 32 };
 
 static const char *spell(char text[NUMBER_SIZE], double number)
 {
@@ -78,27 +79,6 @@ bool served_lookup(const struct lookup *lookup, const struct settings *settings,
     return !has_failed;
 }
 
-static int take_option(struct lookup *lookup, int code, char **argv)
-{
-    const double number = text_to_number(optarg);
-    if ((code == 'f' || code == 't') && !known(number))
-        return cli_misuse(COMMAND, "a time is in seconds since 1970");
-    if (code == 'r' && !(number >= 1 && number <= MAX_RUN))
-        return cli_misuse(COMMAND, "a run is a number from 1");
-    if (code == '?' || code == ':')
-        return cli_bad_option(COMMAND, code, argv);
-    lookup->filter.user = code == 'u' ? optarg : lookup->filter.user;
-    lookup->filter.cluster = code == 'c' ? optarg : lookup->filter.cluster;
-    lookup->filter.from = code == 'f' ? number : lookup->filter.from;
-    lookup->filter.to = code == 't' ? number : lookup->filter.to;
-    lookup->run = code == 'r' ? (size_t)number : lookup->run;
-    lookup->only_steps |= code == 's';
-    lookup->wants_page |= code == 'p';
-    lookup->flags.database = code == 'd' ? optarg : lookup->flags.database;
-    lookup->flags.file = code == 'C' ? optarg : lookup->flags.file;
-    return 0;
-}
-
 static int print_answer(const struct lookup *lookup)
 {
     struct errtext err;
@@ -130,23 +110,29 @@ static int print_answer(const struct lookup *lookup)
 
 int served_command_lookup(int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"user", required_argument, NULL, 'u'},
-        {"cluster", required_argument, NULL, 'c'},
-        {"from-time", required_argument, NULL, 'f'},
-        {"to-time", required_argument, NULL, 't'},
-        {"run", required_argument, NULL, 'r'},
-        {"steps", no_argument, NULL, 's'},
-        {"page", no_argument, NULL, 'p'},
-        {"db", required_argument, NULL, 'd'},
-        {"config", required_argument, NULL, 'C'},
+    struct lookup lookup = {0};
+    const char *from = NULL, *to = NULL, *run = NULL;
+    const struct cli_option table[] = {
+        {"user", .text = &lookup.filter.user},
+        {"cluster", .text = &lookup.filter.cluster},
+        {"from-time", .text = &from},
+        {"to-time", .text = &to},
+        {"run", .text = &run},
+        {"steps", .flag = &lookup.only_steps},
+        {"page", .flag = &lookup.wants_page},
+        REPORTING_SETTINGS(&lookup.flags),
         {0},
     };
-    struct lookup lookup = {.filter = {.from = UNKNOWN, .to = UNKNOWN}};
-    for (int code; (code = getopt_long(argc, argv, ":", names, NULL)) != -1;) {
-        if (take_option(&lookup, code, argv) != 0)
-            return EXIT_USAGE;
-    }
+    const int status = cli_parse(&(struct cli){COMMAND, "", .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    lookup.filter.from = text_to_number(from);
+    lookup.filter.to = text_to_number(to);
+    if ((from && !known(lookup.filter.from)) || (to && !known(lookup.filter.to)))
+        return cli_misuse(COMMAND, "a time is in seconds since 1970");
+    lookup.run = text_to_count(run, LOOKUP_MAX_RUN);
+    if (run && !lookup.run)
+        return cli_misuse(COMMAND, "a run is a number from 1");
     lookup.name = argv[optind];
     if (!lookup.name)
         return cli_misuse(COMMAND, "give a job's id, or tag=NAME");

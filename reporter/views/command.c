@@ -6,7 +6,6 @@
 #include "reporter/commands/commands.h"
 #include "reporter/views/views.h"
 #include "sql/clusters.h"
-#include "sql/list.h"
 #include "sql/recall/recall.h"
 
 #include <stdlib.h>
@@ -31,59 +30,31 @@ static const struct {
     {"usage", view_usage, false},
 };
 
-static int print_help(void)
-{
-    fputs("Usage: " COMMAND " NAME [OPTION...] [SUBJECT]\n"
-          "Prints a document of the dashboard's, for \"nomad serve\". Programs should ask\n"
-          "the server's API. It takes --by, --q, --offset and the options of \"nomad jobs\".\n",
-          stdout);
-    return EXIT_SUCCESS;
-}
+static const char help[] =
+    "Usage: " COMMAND " NAME [OPTION...] [SUBJECT]\n"
+    "Prints a document of the dashboard's, for \"nomad serve\". Programs should ask\n"
+    "the server's API. It takes --q, --offset and the options of \"nomad jobs\".\n";
 
-static int take_offset(struct view_request *request, const char *text)
+static int take_offset(void *offset, const char *text, struct errtext *err)
 {
     enum { MAX_DIGITS = 7 };
     const size_t digits = strspn(text, "0123456789");
     if (digits == 0 || digits > MAX_DIGITS || text[digits])
-        return cli_misuse(COMMAND, "--offset needs a whole number of at most %d digits",
-                          MAX_DIGITS);
-    request->offset = strtoul(text, NULL, 10);
+        return errtext_set(err, "--offset needs a whole number of at most %d digits", MAX_DIGITS);
+    *(size_t *)offset = strtoul(text, NULL, 10);
     return 0;
 }
 
-static void sort_by_health(struct job_filter *filter, const char *text)
-{
-    filter->sort_key = LIST_HEALTH;
-    filter->descending = *text == '-';
-}
-
-/* Returns JOBS_PROCEED, or the status to exit with. */
 static int parse(struct view_request *request, int argc, char **argv)
 {
-    static const struct option names[] = {
-        JOBS_OPTIONS,
-        {"sort", required_argument, NULL, 'S'},
-        {"by", required_argument, NULL, 'b'},
-        {"q", required_argument, NULL, 'Q'},
-        {"offset", required_argument, NULL, 'O'},
+    const struct cli_option table[] = {
+        JOBS_OPTIONS(&request->options),
+        JOBS_SORT_OPTION(&request->options),
+        {"q", .text = &request->sought},
+        {"offset", .take = take_offset, .owner = &request->offset},
         {0},
     };
-    request->options =
-        (struct jobs_options){.command = COMMAND, .filter = {.from = UNKNOWN, .to = UNKNOWN}};
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        if (code == 'h')
-            return print_help();
-        if (code == 'b')
-            request->by = optarg;
-        else if (code == 'Q')
-            request->sought = optarg;
-        else if (code == 'S' && same(optarg + (*optarg == '-'), LIST_HEALTH))
-            sort_by_health(&request->options.filter, optarg);
-        else if (code == 'O' ? take_offset(request, optarg)
-                             : jobs_options_take(&request->options, code, argv))
-            return EXIT_USAGE;
-    }
-    return JOBS_PROCEED;
+    return cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
 }
 
 static int print_view(view_f *make, struct view_request request)
@@ -110,9 +81,10 @@ static int print_view(view_f *make, struct view_request request)
 
 int command_view(int argc, char **argv)
 {
-    struct view_request request = {0};
+    struct view_request request = {
+        .options = {.filter = {.from = UNKNOWN, .to = UNKNOWN}, .has_health = true}};
     const int status = parse(&request, argc, argv);
-    if (status != JOBS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     for (size_t i = 0; optind < argc && i < ARRAY_SIZE(views); i++) {
         if (!same(argv[optind], views[i].name))

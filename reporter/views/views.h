@@ -10,7 +10,6 @@ struct view_request {
     struct jobs_options options; /* the filters of nomad jobs, with --sort and --limit */
     const char *subject;         /* a node or a job; or NULL */
     const char *sought;          /* or NULL */
-    const char *by;              /* or NULL */
     size_t offset;
 };
 

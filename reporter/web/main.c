@@ -16,8 +16,6 @@
 
 #define COMMAND "nomad serve"
 
-enum { PROCEED = -1 };
-
 static const char help[] =
     "Usage: nomad serve [OPTION...]\n"
     "Serves the dashboard, and the reports as JSON under /api/v1/. Run it as the\n"
@@ -35,55 +33,29 @@ struct options {
     bool only_checks; /* for nomad syscheck, which also says --json */
 };
 
-/* Returns PROCEED, or the status to exit with. */
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"listen", required_argument, NULL, 'l'},
-        {"munge-socket", required_argument, NULL, 'm'},
-        {"db", required_argument, NULL, 'd'},
-        {"config", required_argument, NULL, 'f'},
-        {"cache", required_argument, NULL, 'c'},
-        {"check", no_argument, NULL, 'k'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
+    const char *cache = NULL;
+    bool json = false;
+    const struct cli_option table[] = {
+        {"listen", .text = &options->listen},
+        {"munge-socket", .text = &options->munge_socket},
+        {"db", .text = &options->flags.database},
+        {"config", .text = &options->flags.file},
+        {"cache", .text = &cache},
+        {"check", .flag = &options->only_checks},
+        {"json", .flag = &json},
         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 'l':
-            options->listen = optarg;
-            break;
-        case 'm':
-            options->munge_socket = optarg;
-            break;
-        case 'd':
-            options->flags.database = optarg;
-            break;
-        case 'f':
-            options->flags.file = optarg;
-            break;
-        case 'c':
-            options->cache = text_to_number(optarg);
-            if (!(options->cache >= 0 && options->cache <= WEB_MAX_CACHE_SECONDS))
-                return cli_misuse(COMMAND, "--cache needs a number from 0 to %d",
-                                  WEB_MAX_CACHE_SECONDS);
-            break;
-        case 'k':
-            options->only_checks = true;
-            break;
-        case 'j':
-            if (!options->only_checks)
-                return cli_bad_option(COMMAND, '?', argv);
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        default:
-            return cli_bad_option(COMMAND, code, argv);
-        }
-    }
-    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : PROCEED;
+    const int status = cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    options->cache = text_to_number(cache);
+    if (cache && !(options->cache >= 0 && options->cache <= WEB_MAX_CACHE_SECONDS))
+        return cli_misuse(COMMAND, "--cache needs a number from 0 to %d", WEB_MAX_CACHE_SECONDS);
+    if (json && !options->only_checks)
+        return cli_misuse(COMMAND, "unknown option --json");
+    return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;
 }
 
 /* The commands run elsewhere. */
@@ -161,9 +133,9 @@ int main(int argc, char **argv)
 {
     static struct web_settings settings;
     install_locate(INSTALLED_SERVER, NULL);
-    struct options options = {.cache = UNKNOWN};
+    struct options options = {0};
     const int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return cli_finish(status);
     struct errtext err;
     if (load(&settings, &options, &err) != 0)
