@@ -18,6 +18,14 @@ cJSON *json_figure(double figure)
     return cJSON_CreateNumber(fabs(figure) < 4e9 ? round(figure * 1e6) / 1e6 : round(figure));
 }
 
+cJSON *json_sentence(const char *format, va_list args)
+{
+    char text[2048];
+    vsnprintf(text, sizeof(text), format, args);
+    text_repair(text);
+    return cJSON_CreateString(text);
+}
+
 void json_add_figure(cJSON *object, const char *key, double figure)
 {
     add(object, key, json_figure(figure));
@@ -60,6 +68,12 @@ const cJSON *json_get(const cJSON *object, const char *key)
 double json_get_figure(const cJSON *object, const char *key)
 {
     return known_or(cJSON_GetNumberValue(json_get(object, key)), UNKNOWN);
+}
+
+double json_get_up_to(const cJSON *object, const char *key, double most)
+{
+    const double figure = json_get_figure(object, key);
+    return figure >= 0 && figure <= most ? figure : UNKNOWN;
 }
 
 const char *json_get_text(const cJSON *object, const char *key)

@@ -28,6 +28,17 @@ void text_setf(char **owned, const char *format, ...)
     *owned = text;
 }
 
+void text_append(char *text, size_t size, const char *gap, const char *format, ...)
+{
+    size_t used = strlen(text);
+    snprintf(text + used, size - used, "%s", used ? gap : "");
+    used += strlen(text + used);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text + used, size - used, format, args);
+    va_end(args);
+}
+
 double text_to_number(const char *text)
 {
     if (!text)

@@ -10,6 +10,9 @@
 /* Replace *owned with a copy of value. NULL or "" make it NULL, as does a lack of memory. */
 void text_set(char **owned, const char *value);
 void text_setf(char **owned, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Add to the string in a buffer, after gap unless it is empty. What does not fit is cut. */
+void text_append(char *text, size_t size, const char *gap, const char *format, ...)
+    PRINTF_LIKE(4, 5);
 /* The number that is the whole of text, or UNKNOWN. Accepts NULL. */
 double text_to_number(const char *text);
 /* The same if it is a whole number from 1 to most, or else 0. */

@@ -11,7 +11,7 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
-PRINTF_LIKE(1, 2) static struct label label_of(const char *format, ...)
+struct label units_label(const char *format, ...)
 {
     struct label label;
     va_list args;
@@ -21,15 +21,28 @@ PRINTF_LIKE(1, 2) static struct label label_of(const char *format, ...)
     return label;
 }
 
+/* The compiler checks the format where this is called. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+struct label units_moment(double moment, const char *format)
+{
+    struct label label = {"-"};
+    struct tm local;
+    if (moment >= 0 && moment < 1e11 && localtime_r(&(time_t){(time_t)moment}, &local))
+        strftime(label.text, sizeof(label.text), format, &local);
+    return label;
+}
+#pragma GCC diagnostic pop
+
 struct label units_bytes(double bytes)
 {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
     if (!known(bytes))
-        return label_of("-");
+        return units_label("-");
     size_t unit = 0;
     for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(names); unit++)
         bytes /= KIB;
-    return label_of("%.*f %s", unit > 0 && bytes < 9.95 ? 1 : 0, bytes, names[unit]);
+    return units_label("%.*f %s", unit > 0 && bytes < 9.95 ? 1 : 0, bytes, names[unit]);
 }
 
 static struct label two_units(double small_count, double per_large, char large, char small)
@@ -37,21 +50,21 @@ static struct label two_units(double small_count, double per_large, char large, 
     const double rest = fmod(small_count, per_large);
     const double whole = (small_count - rest) / per_large;
     if (rest == 0)
-        return label_of("%.0f%c", whole, large);
-    return label_of("%.0f%c %.0f%c", whole, large, rest, small);
+        return units_label("%.0f%c", whole, large);
+    return units_label("%.0f%c %.0f%c", whole, large, rest, small);
 }
 
 struct label units_duration(double seconds)
 {
     if (!known(seconds))
-        return label_of("-");
+        return units_label("-");
     if (seconds > 0 && seconds < 0.0005)
-        return label_of("<0.001s");
+        return units_label("<0.001s");
     if (seconds < 59.5) {
         /* Each bound is where rounding reaches the next form, so that a figure has only one. */
         const int decimals =
             seconds == 0 ? 0 : (seconds < 0.0095) + (seconds < 0.995) + (seconds < 9.95);
-        return label_of("%.*fs", decimals, seconds);
+        return units_label("%.*fs", decimals, seconds);
     }
     if (round(seconds) < HOUR)
         return two_units(round(seconds), 60, 'm', 's');
@@ -63,27 +76,29 @@ struct label units_duration(double seconds)
 struct label units_percent(double share)
 {
     if (!known(share))
-        return label_of("-");
-    return share > 0 && share < 0.005 ? label_of("<1%%") : label_of("%.0f%%", round(share * 100));
+        return units_label("-");
+    return share > 0 && share < 0.005 ? units_label("<1%%")
+                                      : units_label("%.0f%%", round(share * 100));
 }
 
 struct label units_count(double count, const char *noun)
 {
     if (!known(count))
-        return label_of("-");
-    return label_of("%.0f %s%s", round(count), noun, round(count) == 1 ? "" : "s");
+        return units_label("-");
+    return units_label("%.0f %s%s", round(count), noun, round(count) == 1 ? "" : "s");
 }
 
 struct label units_number(double number)
 {
-    return known(number) ? label_of("%.12g", number) : label_of("-");
+    return known(number) ? units_label("%.12g", number) : units_label("-");
 }
 
 struct label units_cores(double cores)
 {
     if (!known(cores))
-        return label_of("-");
-    return cores > 0 && cores < 0.05 ? label_of("<0.1") : label_of("%.10g", round(cores * 10) / 10);
+        return units_label("-");
+    return cores > 0 && cores < 0.05 ? units_label("<0.1")
+                                     : units_label("%.10g", round(cores * 10) / 10);
 }
 
 static double round_up(double value, double step)
@@ -107,21 +122,22 @@ double units_tidy_time(double seconds)
 struct label units_slurm_memory(double bytes)
 {
     if (!known(bytes))
-        return label_of("-");
+        return units_label("-");
     const double tidy = units_tidy_memory(bytes);
-    return fmod(tidy, GIB) == 0 ? label_of("%.0fG", tidy / GIB) : label_of("%.0fM", tidy / MIB);
+    return fmod(tidy, GIB) == 0 ? units_label("%.0fG", tidy / GIB)
+                                : units_label("%.0fM", tidy / MIB);
 }
 
 struct label units_slurm_time(double seconds)
 {
     if (!known(seconds))
-        return label_of("-");
+        return units_label("-");
     const double total = units_tidy_time(seconds);
     const double hours = floor(fmod(total, DAY) / HOUR);
     const double minutes = fmod(total, HOUR) / MINUTE;
     if (total >= DAY)
-        return label_of("%.0f-%02.0f:%02.0f:00", floor(total / DAY), hours, minutes);
-    return label_of("%.0f:%02.0f:00", hours, minutes);
+        return units_label("%.0f-%02.0f:%02.0f:00", floor(total / DAY), hours, minutes);
+    return units_label("%.0f:%02.0f:00", hours, minutes);
 }
 
 /* Returns what follows the date in text, or NULL. */

@@ -3,9 +3,16 @@
 #ifndef NOMAD_UNITS_H
 #define NOMAD_UNITS_H
 
+#include "common/base.h"
+
 struct label {
     char text[40];
 };
+
+struct label units_label(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Local time, as strftime() writes it. */
+struct label units_moment(double moment, const char *format)
+    __attribute__((format(strftime, 2, 0)));
 
 struct label units_bytes(double bytes);                   /* "18 GiB", "2.1 MiB" */
 struct label units_duration(double seconds);              /* "0.21s", "45s", "1h 12m" */

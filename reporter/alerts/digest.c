@@ -47,14 +47,6 @@ struct week digest_week(double now)
                          midnight_before(today, since_monday)};
 }
 
-static struct label date_of(double time)
-{
-    struct label label;
-    struct tm parts;
-    strftime(label.text, sizeof(label.text), "%F", localtime_r(&(time_t){(time_t)time}, &parts));
-    return label;
-}
-
 static struct label hours_of(double hours)
 {
     return units_number(hours < 10 ? round(10 * hours) / 10 : round(hours));
@@ -156,7 +148,8 @@ static void add_digest(cJSON *digests, const struct composer *composer, const st
 
     const struct waste *largest = &row->of[order[0]];
     page_paragraph(&page, "", "Your jobs that ended from %s to %s held this and left it idle:",
-                   date_of(composer->week.from).text, date_of(composer->week.to - 1).text);
+                   units_moment(composer->week.from, "%F").text,
+                   units_moment(composer->week.to - 1, "%F").text);
     fputc('\n', page.out);
     cJSON *list = cJSON_AddArrayToObject(digest, "waste");
     for (size_t i = 0; i < count; i++)

@@ -266,16 +266,13 @@ void rule_survey(const struct rule *rule, struct survey survey)
 
 static struct label label_of(enum rule_unit unit, double value)
 {
-    struct label label;
     if (unit == UNIT_MINUTES || unit == UNIT_HOURS)
         return units_duration(value * (unit == UNIT_HOURS ? 3600 : 60));
     if (unit == UNIT_SHARE)
-        snprintf(label.text, sizeof(label.text), "%g%%", round(value * 1000) / 10);
-    else if (unit == UNIT_SECONDS)
-        snprintf(label.text, sizeof(label.text), "%.0f ms", value * 1000);
-    else
-        snprintf(label.text, sizeof(label.text), "%.3g", value);
-    return label;
+        return units_label("%g%%", round(value * 1000) / 10);
+    if (unit == UNIT_SECONDS)
+        return units_label("%.0f ms", value * 1000);
+    return units_label("%.3g", value);
 }
 
 struct errtext rule_describe(const struct rule *rule, const struct reading *reading)

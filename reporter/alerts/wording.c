@@ -13,12 +13,7 @@ enum { MOST_ENTRIES_IN_MESSAGE = 40, SUBJECT_COLUMNS = 160 };
 
 static struct label local_time(const cJSON *object, const char *key)
 {
-    struct label label = {"-"};
-    struct tm parts;
-    const double figure = json_get_figure(object, key);
-    if (fabs(figure) < 1e11 && localtime_r(&(time_t){(time_t)figure}, &parts))
-        strftime(label.text, sizeof(label.text), "%Y-%m-%d %H:%M", &parts);
-    return label;
+    return units_moment(json_get_figure(object, key), "%F %R");
 }
 
 static bool is_cleared(const cJSON *entry)
@@ -137,8 +132,7 @@ void wording_add_message(cJSON *message)
     char subject[SUBJECT_COLUMNS + 40];
     text_for_display(subject, sizeof(subject), words.text, SUBJECT_COLUMNS, false);
     if (count > 1)
-        snprintf(subject + strlen(subject), sizeof(subject) - strlen(subject), ", and %d more",
-                 count - 1);
+        text_append(subject, sizeof(subject), "", ", and %d more", count - 1);
     for (int i = 0; entry && i < MOST_ENTRIES_IN_MESSAGE; i++, entry = entry->next)
         print_entry(&page, entry);
     if (entry)

@@ -56,10 +56,10 @@ struct label feature_label(enum feature feature, double value)
     case AS_NUMBER:
         return units_cores(value);
     case AS_RATE:
-        snprintf(label.text, sizeof(label.text), "%.30s/s", units_bytes(value).text);
+        label = units_label("%.30s/s", units_bytes(value).text);
         break;
     case AS_FLAG:
-        snprintf(label.text, sizeof(label.text), "%s", value >= 0.5 ? "yes" : "no");
+        label = units_label("%s", value >= 0.5 ? "yes" : "no");
         break;
     }
     return label;

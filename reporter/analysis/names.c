@@ -2,14 +2,15 @@
 
 #include "reporter/analysis/names.h"
 
+#include "common/text.h"
+
 #include <stdio.h>
 
 /* Accepts NULL. */
 static void add(struct name *name, const char *words)
 {
-    const size_t used = strlen(name->text);
     if (words)
-        snprintf(name->text + used, sizeof(name->text) - used, "%s%s", used ? ", " : "", words);
+        text_append(name->text, sizeof(name->text), ", ", "%s", words);
 }
 
 /* Every comparison with what was not measured is false, so that gets no words. */

@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 
 /* Pinning is worth a word if it lasted this long and cost this share of the work that was ready. */
 #define PINNED_SECONDS 5.0
@@ -16,11 +17,6 @@
 enum { INDENT = 2 };
 
 static const char *const kinds[] = {"busy", "user", "system", "iowait", "interrupts", "steal"};
-
-static const char *text_or(const cJSON *object, const char *key, const char *fallback)
-{
-    return json_get_text(object, key) ? json_get_text(object, key) : fallback;
-}
 
 static double busiest_of(const cJSON *node)
 {
@@ -133,18 +129,15 @@ static void judge(struct verdicts *verdicts, const cJSON *document)
     verdicts_add(verdicts, URGENCY_CAUSE, "pinned-ranks",
                  "On %.64s, %.6g %s of \"%.32s\" were pinned to one core (CPU %.48s) and took "
                  "turns on it for %s, while other cores stood idle.%s %s",
-                 text_or(worst, "node", "-"), threads, of_threads ? "threads" : "processes",
-                 text_or(pinned, "program", "-"), text_or(pinned, "cpus", "-"),
+                 words_or(worst, "node", "-"), threads, of_threads ? "threads" : "processes",
+                 words_or(pinned, "program", "-"), words_or(pinned, "cpus", "-"),
                  units_duration(json_get_figure(pinned, "seconds")).text, others,
                  remedy(document, of_threads));
 }
 
 static struct label gigahertz(double hertz)
 {
-    struct label label = {"-"};
-    if (hertz > 0)
-        snprintf(label.text, sizeof(label.text), "%.3g GHz", hertz / 1e9);
-    return label;
+    return hertz > 0 ? units_label("%.3g GHz", hertz / 1e9) : units_label("-");
 }
 
 /* Where Slurm lets jobs share CPUs, these did more than the job itself. */
@@ -172,7 +165,7 @@ static void print_line(const struct page *page, const cJSON *document)
         return;
     const double busiest = fmin(busiest_of(worst), 1);
     page_paragraph(page, "  Cores   ", "uneven on %.32s: the busiest worked %s, the average %s",
-                   text_or(worst, "node", "-"), units_percent(busiest).text,
+                   words_or(worst, "node", "-"), units_percent(busiest).text,
                    units_percent(busiest * (1 - json_get_figure(worst, "imbalance"))).text);
 }
 
@@ -196,8 +189,7 @@ static void print_loads(const struct page *page, const cJSON *node)
         }
         grid_add_row(grid, cells);
     }
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, INDENT, PAGE_WIDTH);
 }
 
 static void print_bindings(const struct page *page, const cJSON *document)
@@ -219,9 +211,7 @@ static void print_bindings(const struct page *page, const cJSON *document)
                                                  json_get_text(binding, "cpus"),
                                                  json_get_text(binding, "numa_nodes")});
     }
-    fputc('\n', page->out);
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
     double omitted = 0;
     for (const cJSON *node = json_first(document, "cores"); node; node = node->next)
         omitted = add_known(omitted, json_get_figure(node, "bindings_omitted"));
@@ -237,7 +227,7 @@ static void print_details(const struct page *page, const cJSON *document)
         const double hertz = json_get_figure(node, "frequency_hz");
         const double top = json_get_figure(node, "max_frequency_hz");
         fputc('\n', page->out);
-        page_paragraph(page, "  ", "CPUs of %s%s%s%s%s%s:", text_or(node, "node", "-"),
+        page_paragraph(page, "  ", "CPUs of %s%s%s%s%s%s:", words_or(node, "node", "-"),
                        hertz > 0 ? ", at " : "", hertz > 0 ? gigahertz(hertz).text : "",
                        hertz > 0 && top > 0 ? " of up to " : "",
                        hertz > 0 && top > 0 ? gigahertz(top).text : "",

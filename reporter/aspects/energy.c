@@ -124,7 +124,7 @@ static struct label amount(double figure, const char *unit)
     struct label label = {"-"};
     if (figure >= 0 && figure < 1e15) {
         const double decimals = figure > 0 ? fmin(fmax(1 - floor(log10(figure)), 0), 7) : 0;
-        snprintf(label.text, sizeof(label.text), "%.*f %s", (int)decimals, figure, unit);
+        label = units_label("%.*f %s", (int)decimals, figure, unit);
     }
     return label;
 }
@@ -192,8 +192,7 @@ static void print_details(const struct page *page, const cJSON *document)
         add_row(grid, row);
     fputc('\n', page->out);
     page_paragraph(page, "  ", "Energy and heat of each whole node:");
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, INDENT, PAGE_WIDTH);
 }
 
 const struct aspect energy_aspect = {

@@ -1,9 +1,11 @@
 /* filesystems.c - the job's reads and writes by file system, and its busiest files. */
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 
 enum { MAX_FILESYSTEMS = 64, MAX_CANDIDATE_FILES = 512, MAX_FILES = 16, NAMED_FILESYSTEMS = 3 };
 enum { SHOWN_PATH_BYTES = 40 };
@@ -37,8 +39,7 @@ static double business_of(const cJSON *item)
 
 static const char *text_of(const cJSON *object, const char *key)
 {
-    const char *text = json_get_text(object, key);
-    return text ? text : "-";
+    return words_or(object, key, "-");
 }
 
 static void set_figure(cJSON *object, const char *key, double figure)
@@ -129,11 +130,10 @@ static void name_methods(cJSON *list)
 {
     for (cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
         char names[64] = "";
-        for (size_t i = 0, used = 0; i < ARRAY_SIZE(methods); i++) {
+        for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
             const double bytes = amount(json_get(entry, "methods"), methods[i]);
             if (bytes > 0 && bytes >= 0.1 * traffic_of(entry))
-                used += (size_t)snprintf(names + used, sizeof(names) - used, "%s%s",
-                                         used ? ", " : "", methods[i]);
+                text_append(names, sizeof(names), ", ", "%s", methods[i]);
         }
         json_add_text(entry, "method", *names ? names : NULL);
     }
@@ -231,7 +231,6 @@ static void print_shares(const struct page *page, const cJSON *io, const char *k
 {
     const double total = amount(io, key);
     char text[1024] = "";
-    size_t used = 0;
     int named = 0;
     double others = 0;
     for (const cJSON *entry = json_first(io, "filesystems"); entry; entry = entry->next) {
@@ -240,18 +239,17 @@ static void print_shares(const struct page *page, const cJSON *io, const char *k
             others += share;
             continue;
         }
-        used += (size_t)snprintf(text + used, sizeof(text) - used, "%s%s %s %.200s (%.32s)",
-                                 named++ ? ", " : "", units_percent(share).text, link,
-                                 text_of(entry, "mount"), text_of(entry, "type"));
+        named++;
+        text_append(text, sizeof(text), ", ", "%s %s %.200s (%.32s)", units_percent(share).text,
+                    link, text_of(entry, "mount"), text_of(entry, "type"));
     }
     if (total < NOTABLE_BYTES || named == 0)
         return;
     if (others >= NOTABLE_SHARE)
-        used += (size_t)snprintf(text + used, sizeof(text) - used, ", %s %s others",
-                                 units_percent(others).text, link);
+        text_append(text, sizeof(text), ", ", "%s %s others", units_percent(others).text, link);
     const double unplaced = amount(json_get(io, "unplaced"), key) / total;
     if (unplaced >= NOTABLE_SHARE)
-        snprintf(text + used, sizeof(text) - used, "; %s not placed", units_percent(unplaced).text);
+        text_append(text, sizeof(text), "; ", "%s not placed", units_percent(unplaced).text);
     page_paragraph(page, verb, "%s", text);
 }
 
@@ -267,13 +265,6 @@ static void add_row(struct grid *grid, const cJSON *entry, const char *name, con
                        written = units_bytes(json_get_figure(entry, "write_bytes"));
     grid_add_row(grid, (const char *const[]){name, read.text, written.text,
                                              json_get_text(entry, "method"), kind});
-}
-
-static void print_grid(const struct page *page, struct grid *grid)
-{
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
 }
 
 /* The end of a path tells more than its start, which is what a grid would keep. */
@@ -311,7 +302,7 @@ static void print_details(const struct page *page, const cJSON *document)
         add_row(grid, entry, shortened(text_of(entry, "mount"), path), type);
     }
     add_row(grid, json_get(io, "unplaced"), "not placed", NULL);
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
     page_paragraph(page, "  ",
                    "Not placed: pipes, sockets and devices, and files that no sample saw open or "
                    "that were rewritten in place.");
@@ -320,7 +311,7 @@ static void print_details(const struct page *page, const cJSON *document)
     grid = grid_create(file_columns, ARRAY_SIZE(file_columns));
     for (const cJSON *entry = json_first(io, "files"); entry; entry = entry->next)
         add_row(grid, entry, shortened(text_of(entry, "path"), path), NULL);
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
 }
 
 const struct aspect filesystems_aspect = {

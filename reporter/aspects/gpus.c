@@ -28,12 +28,6 @@ static const struct {
     {"processes", RECORD_MAX_FIGURE},
 };
 
-static double figure_up_to(const cJSON *object, const char *key, double most)
-{
-    const double figure = json_get_figure(object, key);
-    return figure >= 0 && figure <= most ? figure : UNKNOWN;
-}
-
 /* The use that verdicts and health go by, or UNKNOWN where it would not be fair to judge. */
 static double judged_use(const cJSON *gpu, const struct job *job)
 {
@@ -52,12 +46,12 @@ static cJSON *add_gpu(cJSON *gpus, const cJSON *card, const char *node)
     static const char *const names[] = {"name", "uuid", "bus_id", "vendor", "scope", "matched_by"};
     cJSON *gpu = json_append_object(gpus);
     json_add_text(gpu, "node", node);
-    json_add_figure(gpu, "index", figure_up_to(card, "index", 1e6));
+    json_add_figure(gpu, "index", json_get_up_to(card, "index", 1e6));
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         json_add_text(gpu, names[i], json_get_text(card, names[i]));
     cJSON_AddBoolToObject(gpu, "mig", cJSON_IsTrue(json_get(card, "mig")));
     for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-        json_add_figure(gpu, figures[i].key, figure_up_to(card, figures[i].key, figures[i].most));
+        json_add_figure(gpu, figures[i].key, json_get_up_to(card, figures[i].key, figures[i].most));
     return gpu;
 }
 
@@ -98,7 +92,7 @@ static void add_node(cJSON *gpus, struct tally *tally, const struct job *job, si
         cJSON *gpu = add_gpu(gpus, card, node);
         json_add_figure(gpu, "judged_utilization", trouble ? UNKNOWN : judged_use(gpu, job));
     }
-    const double held = fmax(count, figure_up_to(detail, "held", MAX_PER_NODE));
+    const double held = fmax(count, json_get_up_to(detail, "held", MAX_PER_NODE));
     tally->held += held;
     if (!tally->trouble && held > 0 && (trouble || held > count)) {
         tally->troubled_node = node;

@@ -1,11 +1,10 @@
 #include "config.h"
 
 #include "common/run.h"
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/gpus_text.h"
 #include "reporter/render/grid.h"
-
-#include <stdarg.h>
 
 #define LEAD "  GPU     "
 #define INDENT "          "
@@ -48,17 +47,8 @@ static struct overview overview_of(const cJSON *first)
     return all;
 }
 
-PRINTF_LIKE(2, 3) static void add_clause(struct sentence *sentence, const char *format, ...)
-{
-    char clause[160];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(clause, sizeof(clause), format, args);
-    va_end(args);
-    const size_t used = strlen(sentence->text);
-    snprintf(sentence->text + used, sizeof(sentence->text) - used, "%s%s", used ? "; " : "",
-             clause);
-}
+#define ADD_CLAUSE(sentence, ...)                                                                  \
+    text_append((sentence)->text, sizeof((sentence)->text), "; ", __VA_ARGS__)
 
 static void print_use(const struct page *page, const cJSON *document, const struct overview *all)
 {
@@ -88,37 +78,37 @@ static void describe_load(struct sentence *sentence, const struct overview *all)
 {
     const bool several = all->count > 1;
     if (all->name)
-        add_clause(sentence, "%.40s", all->name);
+        ADD_CLAUSE(sentence, "%.40s", all->name);
     if (all->fullest)
-        add_clause(sentence, "%s of %s%s",
+        ADD_CLAUSE(sentence, "%s of %s%s",
                    units_bytes(json_get_figure(all->fullest, "memory_peak_bytes")).text,
                    units_bytes(json_get_figure(all->fullest, "memory_total_bytes")).text,
                    several ? " on the fullest" : "");
     if (known(all->watts))
-        add_clause(sentence, "%.6g W%s", round(all->watts), several ? " in all" : "");
+        ADD_CLAUSE(sentence, "%.6g W%s", round(all->watts), several ? " in all" : "");
     if (known(all->celsius))
-        add_clause(sentence, "up to %.6g C", round(all->celsius));
+        ADD_CLAUSE(sentence, "up to %.6g C", round(all->celsius));
 }
 
 static void describe_oddities(struct sentence *sentence, const struct overview *all)
 {
     const char *most = all->count > 1 ? "up to " : "";
     if (all->video >= NOTABLE_SHARE)
-        add_clause(sentence, "video engines %s%s busy", most, units_percent(all->video).text);
+        ADD_CLAUSE(sentence, "video engines %s%s busy", most, units_percent(all->video).text);
     if (all->overheated >= NOTABLE_SHARE)
-        add_clause(sentence, "slowed by heat %s%s of the time", most,
+        ADD_CLAUSE(sentence, "slowed by heat %s%s of the time", most,
                    units_percent(all->overheated).text);
     else if (all->throttled >= NOTABLE_SHARE)
-        add_clause(sentence, "throttled %s%s of the time", most,
+        ADD_CLAUSE(sentence, "throttled %s%s of the time", most,
                    units_percent(all->throttled).text);
     if (all->unused > 0 && all->count == 1)
-        add_clause(sentence, "no process of the job seen on it");
+        ADD_CLAUSE(sentence, "no process of the job seen on it");
     else if (all->unused > 0)
-        add_clause(sentence, "no process of the job seen on %.0f", all->unused);
+        ADD_CLAUSE(sentence, "no process of the job seen on %.0f", all->unused);
     if (all->with_use > 0 && all->with_use < all->count)
-        add_clause(sentence, "use of %.0f more not measured", all->count - all->with_use);
+        ADD_CLAUSE(sentence, "use of %.0f more not measured", all->count - all->with_use);
     if (all->shared > all->slices)
-        add_clause(sentence, "shared, so only the memory is the job's own");
+        ADD_CLAUSE(sentence, "shared, so only the memory is the job's own");
 }
 
 void gpus_print_line(const struct page *page, const cJSON *document)
@@ -141,10 +131,8 @@ void gpus_print_line(const struct page *page, const cJSON *document)
 
 static struct label whole_number(const cJSON *gpu, const char *key, const char *unit)
 {
-    struct label label = {"-"};
-    if (known(json_get_figure(gpu, key)))
-        snprintf(label.text, sizeof(label.text), "%.6g%s", round(json_get_figure(gpu, key)), unit);
-    return label;
+    const double number = round(json_get_figure(gpu, key));
+    return known(number) ? units_label("%.6g%s", number, unit) : units_label("-");
 }
 
 static void add_row(struct grid *grid, const cJSON *gpu)
@@ -175,7 +163,5 @@ void gpus_print_details(const struct page *page, const cJSON *document)
     struct grid *grid = grid_create(columns, ARRAY_SIZE(columns));
     for (; gpu; gpu = gpu->next)
         add_row(grid, gpu);
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }

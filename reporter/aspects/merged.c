@@ -69,12 +69,11 @@ cJSON *merged_add(cJSON *list, const struct merge *merge, const cJSON *item)
 struct label merged_count(const cJSON *entry, const char *key)
 {
     static const char *const suffixes[] = {"", "k", "M", "G", "T"};
-    struct label label = {"-"};
     double count = merged_figure(entry, key);
     size_t power = 0;
     for (; count >= 9999.5 && power + 1 < ARRAY_SIZE(suffixes); power++)
         count /= 1000;
     if (known(count))
-        snprintf(label.text, sizeof(label.text), "%.0f%s", count, suffixes[power]);
-    return label;
+        return units_label("%.0f%s", count, suffixes[power]);
+    return units_label("-");
 }

@@ -6,6 +6,7 @@
 #include "reporter/aspects/mpi_figures.h"
 #include "reporter/job/document.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 
 #define LEAD "  MPI     "
 #define EVIDENCE_SECONDS 5.0
@@ -14,12 +15,6 @@
 #define LOST_SHARE_OF_PROGRAM 0.3
 #define LOST_SHARE_OF_JOB 0.1
 #define NOTABLE_SHARE 0.05
-enum { INDENT = 2 };
-
-static const char *text_or(const cJSON *object, const char *key, const char *fallback)
-{
-    return json_get_text(object, key) ? json_get_text(object, key) : fallback;
-}
 
 static bool was_asked_for(const struct job *job)
 {
@@ -44,7 +39,7 @@ static void explain_gaps(cJSON *document, const cJSON *mpi)
                            : "the ranks spent no time outside MPI");
     if (heard < size)
         document_note(document, "MPI: the figures of \"%s\" cover %.0f of %s.",
-                      text_or(largest, "name", "?"), heard, units_count(size, "rank").text);
+                      words_or(largest, "name", "?"), heard, units_count(size, "rank").text);
     if (unfinished > 0)
         document_note(document, "MPI: %s had not finished, and may lack the last moments.",
                       units_count(unfinished, "rank").text);
@@ -94,7 +89,7 @@ static void judge(struct verdicts *verdicts, const cJSON *document)
                  "The ranks of \"%s\" waited for each other: rank %.0f%s%s spent %s outside MPI, "
                  "and the average rank %s. Share the work more evenly, which could save up to %s, "
                  "or use fewer ranks.",
-                 text_or(program, "name", "?"), json_get_figure(program, "busiest_rank"),
+                 words_or(program, "name", "?"), json_get_figure(program, "busiest_rank"),
                  names_node ? " on " : "", names_node ? json_get_text(program, "busiest_node") : "",
                  units_duration(json_get_figure(program, "most_work_seconds")).text,
                  units_duration(json_get_figure(program, "mean_work_seconds")).text,
@@ -113,10 +108,8 @@ static struct label duration_of(const cJSON *item, const char *key)
 
 static struct label number_of(const cJSON *item, const char *key)
 {
-    struct label label = {"-"};
-    if (known(json_get_figure(item, key)))
-        snprintf(label.text, sizeof(label.text), "%.15g", json_get_figure(item, key));
-    return label;
+    const double number = json_get_figure(item, key);
+    return known(number) ? units_label("%.15g", number) : units_label("-");
 }
 
 static void print_line(const struct page *page, const cJSON *document)
@@ -130,7 +123,7 @@ static void print_line(const struct page *page, const cJSON *document)
     char call[96] = "", imbalance[64] = "";
     if (json_get_figure(longest, "share") >= NOTABLE_SHARE)
         snprintf(call, sizeof(call), " (%s in %.40s)", percent_of(longest, "share").text,
-                 text_or(longest, "name", "?"));
+                 words_or(longest, "name", "?"));
     if (programs <= 1 && known(json_get_figure(mpi, "imbalance")))
         snprintf(imbalance, sizeof(imbalance), ", imbalance %s", percent_of(mpi, "imbalance").text);
     page_paragraph(page, LEAD, "%s of the time of %s%s%s", percent_of(mpi, "share").text,
@@ -186,9 +179,7 @@ static void print_table(const struct page *page, const cJSON *item,
     struct grid *grid = grid_create(columns, column_count);
     for (; item; item = item->next)
         add_row(grid, item);
-    fputc('\n', page->out);
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }
 
 static void print_details(const struct page *page, const cJSON *document)
@@ -202,7 +193,7 @@ static void print_details(const struct page *page, const cJSON *document)
     if (listed < json_get_figure(mpi, "ranks") || cJSON_GetArraySize(json_get(mpi, "programs")) > 1)
         page_paragraph(page, "  ", "These are %d of the %s of \"%s\".", listed,
                        units_count(json_get_figure(mpi, "ranks"), "rank").text,
-                       text_or(mpi, "program", "?"));
+                       words_or(mpi, "program", "?"));
 }
 
 const struct aspect mpi_aspect = {add, judge, print_line, print_details};

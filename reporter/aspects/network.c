@@ -1,6 +1,7 @@
 /* network.c - the traffic of the job's nodes, links that were full or faulty, and the switches. */
 #include "config.h"
 
+#include "common/units.h"
 #include "reporter/aspects/merged.h"
 #include "reporter/aspects/topology.h"
 #include "reporter/render/grid.h"
@@ -83,11 +84,8 @@ static void network_add(cJSON *document, const struct job *job)
 /* As links are sold: "25 Gb/s". */
 static struct label rate_of(const cJSON *entry)
 {
-    struct label label = {"-"};
     const double gigabits = merged_figure(entry, "rate_bytes_per_second") * 8e-9;
-    if (known(gigabits))
-        snprintf(label.text, sizeof(label.text), "%.4g Gb/s", gigabits);
-    return label;
+    return known(gigabits) ? units_label("%.4g Gb/s", gigabits) : units_label("-");
 }
 
 static bool is_ethernet(const cJSON *entry)
@@ -204,8 +202,7 @@ static void network_print_details(const struct page *page, const cJSON *document
                           units_bytes(merged_figure(entry, "sent_bytes")).text,
                           merged_count(entry, "errors").text, merged_count(entry, "drops").text});
         fputs("\n  Traffic of the whole nodes, other jobs' included:\n", page->out);
-        grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-        grid_destroy(grid);
+        grid_finish(grid, page, 2, PAGE_WIDTH);
     }
     topology_print(page, document);
 }

@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 
 /* Threads on two sockets with all their memory on one come to 0.5. */
 #define MISPLACED_SHARE 0.35
@@ -80,7 +81,7 @@ static const cJSON *first_of(const cJSON *document, const char *key)
 
 static const char *name_of(const cJSON *node)
 {
-    return json_get_text(node, "node") ? json_get_text(node, "node") : "-";
+    return words_or(node, "node", "-");
 }
 
 static void judge(struct verdicts *verdicts, const cJSON *document)
@@ -152,8 +153,7 @@ static void print_details(const struct page *page, const cJSON *document)
         add_row(grid, domain);
     fputc('\n', page->out);
     page_paragraph(page, "  ", "Mean memory by NUMA node. Used, hits and misses count every job:");
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, INDENT, PAGE_WIDTH);
 }
 
 const struct aspect numa_aspect = {add, judge, print_line, print_details};

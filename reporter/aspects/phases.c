@@ -2,6 +2,7 @@
  * totals at that moment; for the others they are read off the samples. */
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/job/document.h"
@@ -199,9 +200,8 @@ static void print_line(const struct page *page, const cJSON *document)
             repeats |= same(shown[i], name);
         if (repeats)
             continue;
-        const size_t used = strlen(line);
         if (shown_count == MAX_IN_LINE) {
-            snprintf(line + used, sizeof(line) - used, ", ...");
+            text_append(line, sizeof(line), "", ", ...");
             break;
         }
         int count;
@@ -209,8 +209,8 @@ static void print_line(const struct page *page, const cJSON *document)
         char times[32] = "";
         if (count > 1)
             snprintf(times, sizeof(times), " (%d times)", count);
-        snprintf(line + used, sizeof(line) - used, "%s%.64s %s%s", used ? ", " : "", name,
-                 units_duration(seconds).text, times);
+        text_append(line, sizeof(line), ", ", "%.64s %s%s", name, units_duration(seconds).text,
+                    times);
         shown[shown_count++] = name;
     }
     if (*line)
@@ -236,9 +236,7 @@ static void print_details(const struct page *page, const cJSON *document)
                          units_bytes(json_get_figure(phase, "read_bytes")).text,
                          units_bytes(json_get_figure(phase, "write_bytes")).text});
     }
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }
 
 const struct aspect phases_aspect = {

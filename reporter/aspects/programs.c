@@ -1,6 +1,7 @@
 /* programs.c - what each program used, over all the nodes. */
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/render/grid.h"
@@ -139,9 +140,8 @@ static void print_line(const struct page *page, const cJSON *document)
             unseen = share;
         if (!(share >= MIN_SHOWN_SHARE) || !name || same(name, UNPLACED) || shown == MAX_IN_LINE)
             continue;
-        const size_t used = strlen(line);
-        snprintf(line + used, sizeof(line) - used, "%s%.20s %s", shown++ ? ", " : "", name,
-                 units_percent(share).text);
+        text_append(line, sizeof(line), ", ", "%.20s %s", name, units_percent(share).text);
+        shown++;
     }
     if (shown < 2 || !(total >= MIN_SHOWN_CPU_SECONDS))
         return;
@@ -173,9 +173,7 @@ static void print_details(const struct page *page, const cJSON *document)
                                units_bytes(json_get_figure(item, keys[READ])).text,
                                units_bytes(json_get_figure(item, keys[WRITE])).text});
     }
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }
 
 const struct aspect programs_aspect = {

@@ -107,9 +107,7 @@ static void print_details(const struct page *page, const cJSON *document)
             grid, (const char *const[]){units_duration(before).text,
                                         units_bytes(json_get_figure(sample, "needed_bytes")).text});
     }
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }
 
 const struct aspect shortage_aspect = {

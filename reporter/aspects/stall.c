@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 
 #include <time.h>
 
@@ -62,20 +63,10 @@ static void add(cJSON *document, const struct job *job)
     aspect_explain(document, "stalls", aspect_why_absent(job, "stall"));
 }
 
-static const char *text_or(const cJSON *stall, const char *key, const char *fallback)
-{
-    const char *text = json_get_text(stall, key);
-    return text ? text : fallback;
-}
-
 static struct label since_of(const cJSON *stall)
 {
-    struct label label = {"-"};
     const double since = json_get_figure(stall, "since");
-    struct tm local;
-    if (since > 0 && since < 1e11 && localtime_r(&(time_t){(time_t)since}, &local))
-        strftime(label.text, sizeof(label.text), "%Y-%m-%d %H:%M:%S", &local);
-    return label;
+    return units_moment(since > 0 ? since : UNKNOWN, "%F %T");
 }
 
 static void describe_mount(char *text, size_t size, const cJSON *stall)
@@ -83,10 +74,10 @@ static void describe_mount(char *text, size_t size, const cJSON *stall)
     if (json_get_text(stall, "mount"))
         snprintf(text, size, "%s%.200s (%.32s)",
                  same(json_get_text(stall, "method"), "open files") ? "what is probably " : "",
-                 json_get_text(stall, "mount"), text_or(stall, "type", "-"));
+                 json_get_text(stall, "mount"), words_or(stall, "type", "-"));
     else
         snprintf(text, size, "a file system that could not be named (in the kernel's %.64s)",
-                 text_or(stall, "kernel_function", "sleep"));
+                 words_or(stall, "kernel_function", "sleep"));
 }
 
 static void judge(struct verdicts *verdicts, const cJSON *document)
@@ -104,8 +95,8 @@ static void judge(struct verdicts *verdicts, const cJSON *document)
                  json_get_text(worst, "path"));
     if (worst->next)
         snprintf(others, sizeof(others), " \"nomad job --all\" lists the other stalls.");
-    const char *program = text_or(worst, "program", "a process"),
-               *node = text_or(worst, "node", "-");
+    const char *program = words_or(worst, "program", "a process"),
+               *node = words_or(worst, "node", "-");
     const double pid = json_get_figure(worst, "pid");
     if (goes_on(worst))
         verdicts_add(
@@ -146,9 +137,7 @@ static void print_details(const struct page *page, const cJSON *document)
                                json_get_text(stall, "program"), pid, json_get_text(stall, "mount"),
                                goes_on(stall) ? "stuck" : ""});
     }
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }
 
 const struct aspect stall_aspect = {.add = add, .judge = judge, .print_details = print_details};

@@ -1,6 +1,7 @@
 /* storage.c - what the job's nodes asked of NFS, Lustre, DVS and their disks, and a slow server. */
 #include "config.h"
 
+#include "common/units.h"
 #include "reporter/aspects/merged.h"
 #include "reporter/render/grid.h"
 
@@ -29,11 +30,8 @@ static struct label percent(const cJSON *entry, const char *key)
 
 static struct label milliseconds(const cJSON *entry, const char *key)
 {
-    struct label label = {"-"};
     const double count = merged_figure(entry, key) * 1000;
-    if (known(count))
-        snprintf(label.text, sizeof(label.text), "%.*f ms", count < 9.95, count);
-    return label;
+    return known(count) ? units_label("%.*f ms", count < 9.95, count) : units_label("-");
 }
 
 static void derive_nfs(cJSON *entry, const cJSON *item, const char *node)
@@ -211,8 +209,7 @@ static void print_source(const struct page *page, const struct source *source, c
         }
         grid_add_row(grid, cells);
     }
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 2, PAGE_WIDTH);
 }
 
 static void storage_print_details(const struct page *page, const cJSON *document)

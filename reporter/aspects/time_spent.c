@@ -1,6 +1,7 @@
 /* time_spent.c - where the time went, and whether threads fought over too few cores. */
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 
@@ -122,10 +123,9 @@ static void print_line(const struct page *page, const cJSON *document)
     char line[256] = "";
     for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
         const double share = json_get_figure(spent, states[i].key) / sum;
-        const size_t used = strlen(line);
         if (share >= MIN_SHOWN_SHARE)
-            snprintf(line + used, sizeof(line) - used, "%s%s %s", used ? ", " : "",
-                     units_percent(share).text, states[i].words);
+            text_append(line, sizeof(line), ", ", "%s %s", units_percent(share).text,
+                        states[i].words);
     }
     page_paragraph(page, "  Spent   ", "%s", line);
 }

@@ -135,15 +135,14 @@ struct label topology_span(const cJSON *document)
     const cJSON *topology = json_get(document, "topology");
     const double leaves = merged_figure(topology, "leaf_switches");
     const bool is_block = same(json_get_text(topology, "kind"), "block");
-    struct label label = {""};
     const char *one = is_block ? "block" : "leaf switch";
     const char *several = is_block ? "blocks" : "leaf switches";
     const bool partial = json_get_figure(topology, "nodes") <
                          json_get_figure(json_get(document, "coverage"), "nodes");
     if (known(leaves))
-        snprintf(label.text, sizeof(label.text), "%s%.6g %s", partial ? "at least " : "", leaves,
-                 leaves == 1 ? one : several);
-    return label;
+        return units_label("%s%.6g %s", partial ? "at least " : "", leaves,
+                           leaves == 1 ? one : several);
+    return (struct label){""};
 }
 
 void topology_print(const struct page *page, const cJSON *document)
@@ -158,7 +157,5 @@ void topology_print(const struct page *page, const cJSON *document)
         grid_add_row(grid, (const char *const[]){json_get_text(entry, "name"),
                                                  merged_count(entry, "level").text,
                                                  merged_count(entry, "nodes").text});
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish_apart(grid, page);
 }

@@ -8,6 +8,7 @@
 #include "reporter/demo/notice.h"
 #include "reporter/render/csv.h"
 #include "reporter/render/grid.h"
+#include "reporter/render/words.h"
 #include "sql/clusters.h"
 
 #include <stdlib.h>
@@ -127,17 +128,7 @@ static int print_json(struct store *store, const struct selection *selection, st
 /* The time of day for this year's jobs, and the year for others. */
 static struct label format_moment(double moment)
 {
-    struct label label = {"-"};
-    const time_t now = time(NULL);
-    const time_t then = moment >= 0 && moment < 1e11 ? (time_t)moment : -1;
-    struct tm today, day;
-    if (then < 0 || !localtime_r(&now, &today) || !localtime_r(&then, &day))
-        return label;
-    if (day.tm_year == today.tm_year)
-        strftime(label.text, sizeof(label.text), "%b %d %H:%M", &day);
-    else
-        strftime(label.text, sizeof(label.text), "%Y-%m-%d", &day);
-    return label;
+    return units_moment(moment, words_is_this_year(moment) ? "%b %d %H:%M" : "%F");
 }
 
 struct table_of_jobs {
@@ -154,7 +145,7 @@ static void add_table_row(void *context, const cJSON *job)
     const char *state = json_get_text(job, "state");
     struct label uid = {"-"}, last = {"-"};
     if (known(json_get_figure(job, "uid")))
-        snprintf(uid.text, sizeof(uid.text), "%.0f", json_get_figure(job, "uid"));
+        uid = units_label("%.0f", json_get_figure(job, "uid"));
     if (extra)
         last = extra->kind == KEY_MOMENT
                    ? format_moment(json_get_figure(job, extra->key))
@@ -204,13 +195,14 @@ static int print_table(struct store *store, const struct jobs_options *options,
         return errtext_set(err, "out of memory");
     const int result =
         store_list_jobs(store, &selection->filter, selection->limit, add_table_row, &table, err);
-    if (result == 0) {
-        grid_print(table.grid, stdout, 0, WIDTH + EXTRA_WIDTH * (!!extra + names_clusters),
-                   text_env_is_utf8(environ));
-        print_left_out(stdout, options, selection);
+    if (result != 0) {
+        grid_destroy(table.grid);
+        return result;
     }
-    grid_destroy(table.grid);
-    return result;
+    grid_finish(table.grid, &(struct page){stdout, text_env_is_utf8(environ)}, 0,
+                WIDTH + EXTRA_WIDTH * (!!extra + names_clusters));
+    print_left_out(stdout, options, selection);
+    return 0;
 }
 
 static void print_csv_row(void *context, const cJSON *job)

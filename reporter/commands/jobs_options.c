@@ -124,9 +124,8 @@ int jobs_take_states(void *owner, const char *text, struct errtext *err)
         if (!state)
             return errtext_set(err, "\"%.*s\" is not a state such as completed, failed or oom",
                                (int)fmin((double)length, 40), text);
-        const size_t used = strlen(options->states);
         if (!strstr(options->states, state))
-            snprintf(options->states + used, sizeof(options->states) - used, "%s,", state);
+            text_append(options->states, sizeof(options->states), "", "%s,", state);
     }
     return 0;
 }

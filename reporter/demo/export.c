@@ -1,6 +1,7 @@
 /* export.c - the made-up jobs as sacct -a -X -P would list them. */
 #include "config.h"
 
+#include "common/units.h"
 #include "reporter/demo/accounting.h"
 #include "reporter/demo/writers.h"
 
@@ -8,11 +9,7 @@
 
 static void put_time(FILE *out, double time, const char *otherwise)
 {
-    char text[32];
-    struct tm local;
-    const bool has_time = known(time) && localtime_r(&(time_t){(time_t)time}, &local) &&
-                          strftime(text, sizeof(text), "%FT%T", &local);
-    fprintf(out, "%s|", has_time ? text : otherwise);
+    fprintf(out, "%s|", known(time) ? units_moment(time, "%FT%T").text : otherwise);
 }
 
 static void put_duration(FILE *out, double duration)

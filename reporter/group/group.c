@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "reporter/group/group.h"
 #include "reporter/group/stages.h"
 #include "reporter/job/document.h"
@@ -97,11 +98,10 @@ static void add_sources(cJSON *document, const struct members *members)
     cJSON *sources = cJSON_AddObjectToObject(document, "use_sources");
     char text[160] = "";
     for (int source = 0; source < USE_SOURCE_COUNT; source++) {
-        const size_t used = strlen(text);
         json_add_figure(sources, names[source], counts[source]);
         if (counts[source] > 0)
-            snprintf(text + used, sizeof(text) - used, "%sfrom %s for %s", used ? ", " : "",
-                     words_source(names[source]), units_count(counts[source], "job").text);
+            text_append(text, sizeof(text), ", ", "from %s for %s", words_source(names[source]),
+                        units_count(counts[source], "job").text);
     }
     if (counts[USE_OF_MONITOR] + counts[USE_OF_SACCT] > 0)
         document_note(document, "CPU, memory and I/O are %s.", text);

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/job/advice.h"
 #include "reporter/job/verdicts.h"
@@ -31,14 +32,12 @@ static bool advise(struct adviser *adviser, const char *id, const char *format, 
 {
     if (cJSON_GetArraySize(adviser->pieces) == MAX_PIECES)
         return false;
-    char text[1024];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof(text), format, args);
-    va_end(args);
     cJSON *piece = json_append_object(adviser->pieces);
     json_add_text(piece, "id", id);
-    json_add_text(piece, "text", text);
+    va_list args;
+    va_start(args, format);
+    cJSON_AddItemToObject(piece, "text", json_sentence(format, args));
+    va_end(args);
     return true;
 }
 
@@ -104,10 +103,9 @@ static void name_idle_nodes(const struct job *job, char *names, size_t size)
 {
     size_t named = 0;
     for (size_t i = 0; i < job->node_count && named <= MAX_NAMED_NODES; i++) {
-        const size_t used = strlen(names);
         if (job->nodes[i].coverage == NODE_IDLE)
-            snprintf(names + used, size - used, "%s%.64s", used ? ", " : "",
-                     named++ < MAX_NAMED_NODES ? job->nodes[i].name : "...");
+            text_append(names, size, ", ", "%.64s",
+                        named++ < MAX_NAMED_NODES ? job->nodes[i].name : "...");
     }
 }
 
@@ -356,9 +354,7 @@ static void advise_less(struct adviser *adviser, bool sized)
 
 static struct label whole_number(double count)
 {
-    struct label label;
-    snprintf(label.text, sizeof(label.text), "%.0f", count);
-    return label;
+    return units_label("%.0f", count);
 }
 
 /* A line that names memory for any reason must leave room for the earlier runs too. */
@@ -403,10 +399,9 @@ static void add_sbatch(cJSON *document, const struct adviser *adviser)
     };
     char line[512] = "#SBATCH";
     for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-        const size_t used = strlen(line);
         if (options[i].figure > 0)
-            snprintf(line + used, sizeof(line) - used, " --%s=%s", options[i].name,
-                     options[i].format(options[i].figure).text);
+            text_append(line, sizeof(line), "", " --%s=%s", options[i].name,
+                        options[i].format(options[i].figure).text);
     }
     /* One line cannot speak for the several requests of a heterogeneous job. */
     const bool useful = strchr(line, ' ') && adviser->job->allocation_count == 1;

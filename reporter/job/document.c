@@ -14,15 +14,12 @@
 
 void document_note(cJSON *document, const char *format, ...)
 {
-    char text[1024];
+    cJSON *notes = cJSON_GetObjectItemCaseSensitive(document, "notes");
     va_list args;
     va_start(args, format);
-    vsnprintf(text, sizeof(text), format, args);
-    va_end(args);
-    text_repair(text);
-    cJSON *notes = cJSON_GetObjectItemCaseSensitive(document, "notes");
     if (cJSON_IsArray(notes))
-        cJSON_AddItemToArray(notes, cJSON_CreateString(text));
+        cJSON_AddItemToArray(notes, json_sentence(format, args));
+    va_end(args);
 }
 
 static const char *user_name(const struct record_job *about)

@@ -4,12 +4,6 @@
 #include "reporter/job/gpu_idle.h"
 
 /* A record is written with its job's rights, so it may say anything. */
-static double figure_up_to(const cJSON *object, const char *key, double most)
-{
-    const double figure = json_get_figure(object, key);
-    return figure >= 0 && figure <= most ? figure : UNKNOWN;
-}
-
 /* A card that others used too says nothing of this run, nor do readings that were cut short. */
 void gpu_idle_add(const cJSON *line, double *measured_seconds, double *idle_seconds)
 {
@@ -17,11 +11,11 @@ void gpu_idle_add(const cJSON *line, double *measured_seconds, double *idle_seco
     if (json_get_text(gpu, "trouble"))
         return;
     for (const cJSON *card = json_first(gpu, "cards"); card; card = card->next) {
-        const double seconds = figure_up_to(card, "utilization_seconds", RECORD_MAX_FIGURE);
-        const double use = figure_up_to(card, "utilization", 1);
+        const double seconds = json_get_up_to(card, "utilization_seconds", RECORD_MAX_FIGURE);
+        const double use = json_get_up_to(card, "utilization", 1);
         if (!known(use) || !known(seconds) || !same(json_get_text(card, "scope"), "job"))
             continue;
-        const double idle = 1 - fmax(use, figure_up_to(card, "video_utilization", 1));
+        const double idle = 1 - fmax(use, json_get_up_to(card, "video_utilization", 1));
         *measured_seconds = add_known(*measured_seconds, seconds);
         *idle_seconds = add_known(*idle_seconds, idle * seconds);
     }

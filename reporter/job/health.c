@@ -18,17 +18,15 @@ struct score {
 PRINTF_LIKE(4, 5)
 static void deduct(struct score *score, const char *id, double points, const char *format, ...)
 {
-    char text[256];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof(text), format, args);
-    va_end(args);
     points = fmin(round(points), score->points);
     score->points -= points;
     cJSON *reason = json_append_object(score->reasons);
     json_add_text(reason, "id", id);
     json_add_figure(reason, "points", points > 0 ? -points : 0);
-    json_add_text(reason, "text", text);
+    va_list args;
+    va_start(args, format);
+    cJSON_AddItemToObject(reason, "text", json_sentence(format, args));
+    va_end(args);
 }
 
 /* From nothing at a good share to all the points at none. */

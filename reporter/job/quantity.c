@@ -36,13 +36,10 @@ enum unit quantity_unit(const char *name)
 static struct label with_prefix(double figure, const char *symbol)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    struct label label;
     size_t prefix = 0;
     for (; fabs(figure) >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
         figure /= 1000;
-    snprintf(label.text, sizeof(label.text), "%.3g%s%s%s", figure, *symbol ? " " : "",
-             prefixes[prefix], symbol);
-    return label;
+    return units_label("%.3g%s%s%s", figure, *symbol ? " " : "", prefixes[prefix], symbol);
 }
 
 struct label quantity_label(enum unit unit, double figure)
@@ -57,11 +54,11 @@ struct label quantity_label(enum unit unit, double figure)
     if (unit == UNIT_SHARE)
         return units_percent(figure);
     if (unit == UNIT_LATENCY)
-        snprintf(label.text, sizeof(label.text), figure < 1 ? "%.3g ms" : "%.6g ms", figure * 1000);
+        label = units_label(figure < 1 ? "%.3g ms" : "%.6g ms", figure * 1000);
     else if (unit == UNIT_SCORE)
-        snprintf(label.text, sizeof(label.text), "%.3g/100", round(figure * 100));
+        label = units_label("%.3g/100", round(figure * 100));
     else if (unit == UNIT_COUNT && fabs(figure) < 1e6)
-        snprintf(label.text, sizeof(label.text), "%.7g", round(figure * 10) / 10);
+        label = units_label("%.7g", round(figure * 10) / 10);
     else
         return with_prefix(figure, units[unit].symbol);
     return label;
@@ -74,20 +71,19 @@ struct label quantity_change(enum unit unit, double from, double to)
     if (!known(to - from))
         return label;
     if (to == from)
-        snprintf(label.text, sizeof(label.text), "same");
+        label = units_label("same");
     else if (unit == UNIT_SHARE || unit == UNIT_SCORE)
-        snprintf(label.text, sizeof(label.text), "%+.6g point%s", points,
-                 fabs(points) == 1 ? "" : "s");
+        label = units_label("%+.6g point%s", points, fabs(points) == 1 ? "" : "s");
     else if (unit == UNIT_CELSIUS)
-        snprintf(label.text, sizeof(label.text), "%+.3g C", round(to - from));
+        label = units_label("%+.3g C", round(to - from));
     else if (times >= 999.5)
-        snprintf(label.text, sizeof(label.text), "over x1000");
+        label = units_label("over x1000");
     else if (times >= 1.995)
-        snprintf(label.text, sizeof(label.text), "x%.*f", times < 9.95, times);
+        label = units_label("x%.*f", times < 9.95, times);
     else if (times > 0 && times < 0.005)
-        snprintf(label.text, sizeof(label.text), "under 1/200");
+        label = units_label("under 1/200");
     else if (known(times))
-        snprintf(label.text, sizeof(label.text), "%+.0f%%", (times - 1) * 100);
+        label = units_label("%+.0f%%", (times - 1) * 100);
     return label;
 }
 

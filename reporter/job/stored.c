@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/run.h"
 #include "common/slurm/sacct/job.h"
+#include "common/text.h"
 #include "reporter/advise/history.h"
 #include "reporter/job/accounts.h"
 #include "reporter/job/document.h"
@@ -40,10 +41,9 @@ static void add_accounting(cJSON *document, const struct job *job, const cJSON *
     cJSON *accounting = cJSON_AddObjectToObject(document, "accounting");
     char nodes[2048] = "";
     for (const cJSON *each = row; each; each = each->next) {
-        const size_t used = strlen(nodes);
         const char *list = json_get_text(each, "node_list");
         if (list && !same(list, nodes))
-            snprintf(nodes + used, sizeof(nodes) - used, "%s%s", used ? "," : "", list);
+            text_append(nodes, sizeof(nodes), ",", "%s", list);
     }
     json_add_text(accounting, "node_list",
                   !row->next ? json_get_text(row, "node_list")

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "reporter/compare/changes.h"
 #include "reporter/render/comparison_text.h"
 #include "reporter/render/grid.h"
@@ -95,8 +96,9 @@ static void print_changes(const struct page *page, const cJSON *comparison, bool
     }
     fputc('\n', page->out);
     if (shown > 0)
-        grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+        grid_finish(grid, page, 2, PAGE_WIDTH);
+    else
+        grid_destroy(grid);
     if (shown + small == 0)
         page_paragraph(page, "  ", "They have no figure in common.");
     else if (more > 0)
@@ -115,11 +117,10 @@ static void print_places(const struct page *page, const cJSON *comparison)
     for (const cJSON *total = first; total; total = total->next) {
         char places[600] = "";
         for (const cJSON *part = first; part && !json_get_text(total, "name"); part = part->next) {
-            const size_t used = strlen(places);
             const char *label = words_or(part, "label", "-"), *colon = strrchr(label, ':');
             if (colon && same(json_get_text(part, "explains"), json_get_text(total, "key")))
-                snprintf(places + used, sizeof(places) - used, "%s%c%.*s", used ? "; " : "",
-                         tolower((unsigned char)*label), (int)(colon - label - 1), label + 1);
+                text_append(places, sizeof(places), "; ", "%c%.*s", tolower((unsigned char)*label),
+                            (int)(colon - label - 1), label + 1);
         }
         if (!*places)
             continue;
@@ -146,10 +147,9 @@ static void print_one_sided(const struct page *page, const char *side, const cJS
     char names[1800] = "";
     size_t count = 0;
     for (; key; key = key->next) {
-        const size_t used = strlen(names);
         const char *label = json_get_text(labels, cJSON_GetStringValue(key));
         if (label && (count++ < MAX_NAMED_KEYS || all))
-            snprintf(names + used, sizeof(names) - used, "%s%s", used ? ", " : "", label);
+            text_append(names, sizeof(names), ", ", "%s", label);
     }
     if (count > 0)
         page_paragraph(page, "  ", "Not measured in %s, so not compared: %s%s.", side, names,

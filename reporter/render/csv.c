@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/text.h"
+#include "common/units.h"
 #include "reporter/render/csv.h"
 
 #include <time.h>
@@ -48,9 +49,6 @@ void csv_put_figure(FILE *out, double figure)
 
 void csv_put_moment(FILE *out, double moment)
 {
-    const time_t then = moment >= 0 && moment < 1e11 ? (time_t)moment : -1;
-    struct tm local;
-    char text[32];
-    if (then >= 0 && localtime_r(&then, &local) && strftime(text, sizeof(text), "%F %T", &local))
-        fputs(text, out);
+    const struct label label = units_moment(moment, "%F %T");
+    fputs(same(label.text, "-") ? "" : label.text, out);
 }

@@ -2,6 +2,7 @@
 
 #include "reporter/render/disk_text.h"
 
+#include "common/units.h"
 #include "reporter/disk/document.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/words.h"
@@ -18,27 +19,24 @@ struct label disk_text_span(double seconds)
                         : seconds >= 2 * HOUR ? HOUR
                         : seconds >= 120      ? 60
                                               : 1;
-    struct label label = {"-"};
     if (known(seconds))
-        snprintf(label.text, sizeof(label.text), "%.0f%s", fmax(seconds, 0) / unit,
-                 unit == DAY    ? "d"
-                 : unit == HOUR ? "h"
-                 : unit == 60   ? "m"
-                                : "s");
-    return label;
+        return units_label("%.0f%s", fmax(seconds, 0) / unit,
+                           unit == DAY    ? "d"
+                           : unit == HOUR ? "h"
+                           : unit == 60   ? "m"
+                                          : "s");
+    return units_label("-");
 }
 
 static struct label short_count(double count)
 {
     static const char *const suffixes[] = {"", "k", "M", "G", "T", "P", "E"};
-    struct label label = {"-"};
     size_t unit = 0;
     for (; count >= 999.5 && unit + 1 < ARRAY_SIZE(suffixes); unit++)
         count /= 1000;
     if (known(count))
-        snprintf(label.text, sizeof(label.text), "%.*f%s", unit > 0 && count < 9.95, count,
-                 suffixes[unit]);
-    return label;
+        return units_label("%.*f%s", unit > 0 && count < 9.95, count, suffixes[unit]);
+    return units_label("-");
 }
 
 struct label disk_text_outlook(const cJSON *filesystem, double now)
@@ -48,25 +46,21 @@ struct label disk_text_outlook(const cJSON *filesystem, double now)
     const char *outlook = words_or(resource, "outlook", "not-measured");
     const char *full = same(key, "inodes") ? "out of inodes" : "full";
     const struct label age = disk_text_span(now - json_get_figure(filesystem, "time"));
-    struct label label;
     if (same(outlook, "unmounted"))
-        snprintf(label.text, sizeof(label.text), "unmounted %s ago", age.text);
-    else if (same(outlook, "stale") || cJSON_IsTrue(json_get(filesystem, "stale")))
-        snprintf(label.text, sizeof(label.text), "as of %s ago", age.text);
-    else if (same(outlook, "filling"))
-        snprintf(label.text, sizeof(label.text), "%s in %s", full,
-                 disk_text_span(json_get_figure(resource, "seconds_to_full")).text);
-    else
-        snprintf(label.text, sizeof(label.text), "%s",
-                 same(outlook, "full")           ? full
-                 : same(outlook, "growing")      ? "growing slowly"
-                 : same(outlook, "cleaned")      ? "clean-ups keep up"
-                 : same(outlook, "erratic")      ? "too erratic to tell"
-                 : same(outlook, "too-short")    ? "too early to tell"
-                 : same(outlook, "no-answer")    ? "does not answer"
-                 : same(outlook, "not-measured") ? "not measured"
-                                                 : outlook);
-    return label;
+        return units_label("unmounted %s ago", age.text);
+    if (same(outlook, "stale") || cJSON_IsTrue(json_get(filesystem, "stale")))
+        return units_label("as of %s ago", age.text);
+    if (same(outlook, "filling"))
+        return units_label("%s in %s", full,
+                           disk_text_span(json_get_figure(resource, "seconds_to_full")).text);
+    return units_label("%s", same(outlook, "full")           ? full
+                             : same(outlook, "growing")      ? "growing slowly"
+                             : same(outlook, "cleaned")      ? "clean-ups keep up"
+                             : same(outlook, "erratic")      ? "too erratic to tell"
+                             : same(outlook, "too-short")    ? "too early to tell"
+                             : same(outlook, "no-answer")    ? "does not answer"
+                             : same(outlook, "not-measured") ? "not measured"
+                                                             : outlook);
 }
 
 static void add_row(struct grid *grid, const cJSON *filesystem, double now)
@@ -80,12 +74,11 @@ static void add_row(struct grid *grid, const cJSON *filesystem, double now)
     else
         snprintf(where, sizeof(where), "%s%s", nodes > 1 ? "*" : "",
                  words_or(filesystem, "node", "-"));
-    struct label daily;
-    snprintf(daily.text, sizeof(daily.text), "%s%s",
-             growth >= 0.5    ? "+"
-             : growth <= -0.5 ? "-"
-                              : "",
-             units_bytes(fabs(growth)).text);
+    struct label daily = units_label("%s%s",
+                                     growth >= 0.5    ? "+"
+                                     : growth <= -0.5 ? "-"
+                                                      : "",
+                                     units_bytes(fabs(growth)).text);
     const struct label size = units_bytes(json_get_figure(space, "total"));
     const struct label used = units_percent(json_get_figure(space, "share"));
     const struct label inodes =
@@ -112,19 +105,14 @@ static void print_table(const struct page *page, const cJSON *document)
         add_row(grid, item, json_get_figure(document, "time"));
         starred |= json_get_figure(item, "nodes") > 1 && !cJSON_IsTrue(json_get(item, "shared"));
     }
-    grid_print(grid, page->out, 0, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 0, PAGE_WIDTH);
     if (starred)
         fputs("* The fullest of the nodes that have one; --node shows another.\n", page->out);
 }
 
 static struct label date_of(double moment, bool with_time)
 {
-    struct label label = {"-"};
-    struct tm day;
-    if (moment >= 0 && moment < 1e11 && localtime_r(&(time_t){(time_t)moment}, &day))
-        strftime(label.text, sizeof(label.text), with_time ? "%Y-%m-%d %H:%M" : "%Y-%m-%d", &day);
-    return label;
+    return units_moment(moment, with_time ? "%F %R" : "%F");
 }
 
 static void print_outlook(const struct page *page, const cJSON *resource,

@@ -88,27 +88,34 @@ static void fit_widths(const struct grid *grid, int widths[], int room, bool utf
     }
 }
 
-void grid_print(const struct grid *grid, FILE *out, int indent, int width, bool utf8)
+void grid_finish(struct grid *grid, const struct page *page, int indent, int width)
 {
     if (!grid)
         return;
     int widths[GRID_MAX_COLUMNS] = {0};
-    fit_widths(grid, widths, width - indent, utf8);
+    fit_widths(grid, widths, width - indent, page->utf8);
     for (size_t row = 0; row < grid->row_count; row++) {
         /* Spaces are owed until text follows them, so that no line ends in any. */
         int owed = indent;
         for (size_t i = 0; i < grid->column_count; i++) {
             struct cell cell;
-            show(&cell, grid->cells[row * grid->column_count + i], widths[i], utf8);
+            show(&cell, grid->cells[row * grid->column_count + i], widths[i], page->utf8);
             const int padding = widths[i] - cell.columns;
             const bool right = grid->columns[i].right;
             owed += right ? padding : 0;
             if (*cell.text) {
-                fprintf(out, "%*s%s", owed, "", cell.text);
+                fprintf(page->out, "%*s%s", owed, "", cell.text);
                 owed = 0;
             }
             owed += (right ? 0 : padding) + GAP;
         }
-        fputc('\n', out);
+        fputc('\n', page->out);
     }
+    grid_destroy(grid);
+}
+
+void grid_finish_apart(struct grid *grid, const struct page *page)
+{
+    fputc('\n', page->out);
+    grid_finish(grid, page, 2, PAGE_WIDTH);
 }

@@ -2,9 +2,7 @@
 #ifndef GRID_H
 #define GRID_H
 
-#include "common/base.h"
-
-#include <stdio.h>
+#include "reporter/render/page.h"
 
 enum { GRID_MAX_COLUMNS = 16 };
 
@@ -21,6 +19,9 @@ struct grid *grid_create(const struct grid_column *columns, size_t count);
 void grid_destroy(struct grid *grid);
 /* One cell for each column. NULL shows as "-". */
 void grid_add_row(struct grid *grid, const char *const cells[]);
-void grid_print(const struct grid *grid, FILE *out, int indent, int width, bool utf8);
+/* Print it, and destroy it. */
+void grid_finish(struct grid *grid, const struct page *page, int indent, int width);
+/* The same after a blank line, as one of a summary's tables. */
+void grid_finish_apart(struct grid *grid, const struct page *page);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <ctype.h>
 
-enum { INDENT = 2, MAX_STAGES = 12, MAX_OUTLIERS = 5, MAX_LIST_BYTES = 110 };
+enum { MAX_STAGES = 12, MAX_OUTLIERS = 5, MAX_LIST_BYTES = 110 };
 
 static bool is_array(const cJSON *document)
 {
@@ -126,13 +126,6 @@ static void print_states(const struct page *page, const cJSON *document)
     }
 }
 
-static void print_grid(const struct page *page, struct grid *grid)
-{
-    fputc('\n', page->out);
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
-}
-
 static void print_spread(const struct page *page, const cJSON *spread)
 {
     static const char *const keys[] = {"min", "p10", "median", "p90", "max"};
@@ -147,8 +140,7 @@ static void print_spread(const struct page *page, const cJSON *spread)
         const struct member_column *column = &member_columns[figure];
         struct label labels[ARRAY_SIZE(columns)];
         const char *cells[ARRAY_SIZE(columns)] = {labels[0].text};
-        snprintf(labels[0].text, sizeof(labels[0].text), "%c%s", toupper(*column->label),
-                 column->label + 1);
+        labels[0] = units_label("%c%s", toupper(*column->label), column->label + 1);
         for (size_t i = 1; i < ARRAY_SIZE(columns); i++) {
             labels[i] = quantity_label(column->unit,
                                        json_get_figure(json_get(spread, column->key), keys[i - 1]));
@@ -156,7 +148,7 @@ static void print_spread(const struct page *page, const cJSON *spread)
         }
         grid_add_row(grid, cells);
     }
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
 }
 
 static void print_stages(const struct page *page, const cJSON *document, bool all)
@@ -182,7 +174,7 @@ static void print_stages(const struct page *page, const cJSON *document, bool al
         grid_add_row(grid, (const char *const[]){json_get_text(stage, "name"), done, time.text,
                                                  longest.text, use.text, memory.text, most.text});
     }
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
     if (count > MAX_STAGES && !all)
         page_paragraph(page, "  ", "and %zu more; --all lists every stage", count - MAX_STAGES);
     page_paragraph(page, "  ", "Time, CPU use and memory are the medians of a stage's jobs.");
@@ -194,12 +186,10 @@ static void print_outlier(const struct page *page, const cJSON *outlier, bool na
     for (const cJSON *entry = json_first(outlier, "figures"); entry; entry = entry->next) {
         for (const struct member_column *column = member_columns;
              column < member_columns + MEMBER_SPREAD_COUNT; column++) {
-            const size_t used = strlen(text);
             if (same(column->key, json_get_text(entry, "key")))
-                snprintf(text + used, sizeof(text) - used, "%s%s %s (median %s)", used ? ", " : "",
-                         column->label,
-                         quantity_label(column->unit, json_get_figure(entry, "value")).text,
-                         quantity_label(column->unit, json_get_figure(entry, "median")).text);
+                text_append(text, sizeof(text), ", ", "%s %s (median %s)", column->label,
+                            quantity_label(column->unit, json_get_figure(entry, "value")).text,
+                            quantity_label(column->unit, json_get_figure(entry, "median")).text);
         }
     }
     const char *node = json_get_text(outlier, "node");
@@ -239,7 +229,7 @@ static void print_jobs(const struct page *page, const cJSON *document)
                                            json_get_text(job, "node"), json_get_text(job, "state"),
                                            time.text, use.text, memory.text});
     }
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
 }
 
 char *group_text(const cJSON *document, bool utf8, bool all)

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { INDENT = 2 };
-
 struct table_kind {
     const char *key, *noun;
     const struct grid_column *columns;
@@ -19,10 +17,8 @@ struct table_kind {
 
 static struct label number_of(const cJSON *item, const char *key)
 {
-    struct label label = {"-"};
-    if (known(json_get_figure(item, key)))
-        snprintf(label.text, sizeof(label.text), "%.9g", json_get_figure(item, key));
-    return label;
+    const double number = json_get_figure(item, key);
+    return known(number) ? units_label("%.9g", number) : units_label("-");
 }
 
 static struct label bytes_of(const cJSON *item, const char *key)
@@ -37,20 +33,15 @@ static const struct grid_column node_columns[] = {
 
 static struct label remark_on(const cJSON *node)
 {
-    struct label label;
     const char *status = json_get_text(node, "status");
     const bool silent = cJSON_IsTrue(json_get(node, "silent"));
     const double age = json_get_figure(node, "age_seconds");
     if (known(age))
-        snprintf(label.text, sizeof(label.text), silent ? "silent for %.20s" : "%.20s ago",
-                 progress_age(age).text);
-    else
-        snprintf(label.text, sizeof(label.text), "%s",
-                 silent                     ? "silent"
-                 : same(status, "measured") ? ""
-                 : same(status, "idle")     ? "no step ran"
-                                            : "not measured");
-    return label;
+        return units_label(silent ? "silent for %.20s" : "%.20s ago", progress_age(age).text);
+    return units_label("%s", silent                     ? "silent"
+                             : same(status, "measured") ? ""
+                             : same(status, "idle")     ? "no step ran"
+                                                        : "not measured");
 }
 
 static void add_node(struct grid *grid, const cJSON *node)
@@ -80,15 +71,14 @@ static const struct grid_column step_columns[] = {
 
 static struct label exit_of(const cJSON *step)
 {
-    struct label label = number_of(step, "exit_code");
     const char *state = json_get_text(step, "state");
     if (json_get(step, "running_seconds") || same(state, "RUNNING"))
-        snprintf(label.text, sizeof(label.text), "running");
-    else if (json_get_figure(step, "oom_kills") > 0 || same(state, "OUT_OF_MEMORY"))
-        snprintf(label.text, sizeof(label.text), "no memory");
-    else if (json_get_figure(step, "signal") > 0)
-        snprintf(label.text, sizeof(label.text), "signal %.6g", json_get_figure(step, "signal"));
-    return label;
+        return units_label("running");
+    if (json_get_figure(step, "oom_kills") > 0 || same(state, "OUT_OF_MEMORY"))
+        return units_label("no memory");
+    if (json_get_figure(step, "signal") > 0)
+        return units_label("signal %.6g", json_get_figure(step, "signal"));
+    return number_of(step, "exit_code");
 }
 
 static void add_step(struct grid *grid, const cJSON *step)
@@ -158,13 +148,11 @@ static void print_table(const struct page *page, const cJSON *document,
     struct grid *grid = grid_create(kind->columns, kind->column_count);
     for (size_t i = 0; i < shown; i++)
         kind->add_row(grid, rows[i].item);
-    fputc('\n', page->out);
-    grid_print(grid, page->out, INDENT, PAGE_WIDTH, page->utf8);
+    grid_finish_apart(grid, page);
     if (shown < count)
         page_paragraph(page, "  ", "and %zu more; \"nomad job --all %s\" lists every %s%s",
                        count - shown, handle_of(document), kind->noun,
                        json_get_text(document, "directory") ? "" : " from the database");
-    grid_destroy(grid);
     free(rows);
 }
 

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "common/units.h"
 #include "reporter/job/progress.h"
 #include "reporter/render/progress_text.h"
@@ -9,10 +10,7 @@ enum { MAX_NAMED_NODES = 4 };
 
 struct label progress_age(double seconds)
 {
-    struct label label = units_duration(seconds);
-    if (seconds < 9.5)
-        snprintf(label.text, sizeof(label.text), "%.0fs", fmax(1, seconds));
-    return label;
+    return seconds < 9.5 ? units_label("%.0fs", fmax(1, seconds)) : units_duration(seconds);
 }
 
 static struct label age_of(const cJSON *progress, double moment)
@@ -26,18 +24,15 @@ static void print_silence(const struct page *page, const cJSON *document, const 
     double since = UNKNOWN;
     size_t count = 0;
     for (const cJSON *node = json_first(progress, "silent_nodes"); node; node = node->next) {
-        const size_t used = strlen(names);
         const char *name = json_get_text(node, "name");
         if (count++ < MAX_NAMED_NODES)
-            snprintf(names + used, sizeof(names) - used, "%s%.64s", used ? ", " : "",
-                     name ? name : "-");
+            text_append(names, sizeof(names), ", ", "%.64s", name ? name : "-");
         since = fmax(since, json_get_figure(node, "since"));
     }
     if (count == 0)
         return;
     if (count > MAX_NAMED_NODES)
-        snprintf(names + strlen(names), sizeof(names) - strlen(names), " and %zu more",
-                 count - MAX_NAMED_NODES);
+        text_append(names, sizeof(names), "", " and %zu more", count - MAX_NAMED_NODES);
     if (known(json_get_figure(progress, "checked")))
         snprintf(age, sizeof(age), ", %s ago", age_of(progress, since).text);
     page_paragraph(page, "  Silent  ", "nothing from %s since %s%s. %s", names,

@@ -34,6 +34,5 @@ void runs_text_print(const struct page *page, const cJSON *document, bool all)
         grid_add_row(grid, (const char *const[]){time.text, json_get_text(run, "node"),
                                                  json_get_text(run, "collector"), outcome});
     }
-    grid_print(grid, page->out, 0, all ? INT_MAX : PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 0, all ? INT_MAX : PAGE_WIDTH);
 }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/errtext.h"
+#include "common/text.h"
 #include "reporter/analysis/centres.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/similarity_text.h"
@@ -28,18 +29,9 @@ static struct label hours_of(const cJSON *object)
 static struct label jobs_searched(const cJSON *document)
 {
     const bool own = same(json_get_text(document, "scope"), "own");
-    struct label label;
-    snprintf(label.text, sizeof(label.text), "%.28s%s",
-             units_count(json_get_figure(document, "jobs"), "finished job").text,
-             own ? " of yours" : "");
-    return label;
-}
-
-static void print_grid(const struct page *page, struct grid *grid)
-{
-    fputc('\n', page->out);
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    return units_label("%.28s%s",
+                       units_count(json_get_figure(document, "jobs"), "finished job").text,
+                       own ? " of yours" : "");
 }
 
 static void print_age(const struct page *page, const cJSON *document)
@@ -79,7 +71,7 @@ static void print_neighbours(const struct page *page, const cJSON *own, const cJ
                                       units_duration(feature_of(job, FEATURE_RUNTIME)).text,
                                       figure("%.0f", 100 * feature_of(job, FEATURE_HEALTH)).text,
                                       words_state(words_or(job, "state", "UNKNOWN")).text});
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
 }
 
 static bool is_alike(const cJSON *job, enum feature feature)
@@ -119,7 +111,7 @@ static void print_likeness(const struct page *page, const cJSON *own, const cJSO
                                             feature_label(feature, feature_of(own, feature)).text,
                                             range, measured ? count : NULL});
     }
-    print_grid(page, grid);
+    grid_finish_apart(grid, page);
 }
 
 static void print_missing(const struct page *page, const cJSON *reasons)
@@ -132,12 +124,10 @@ static void print_missing(const struct page *page, const cJSON *reasons)
             continue;
         char titles[1024] = "";
         for (int i = first; i < FEATURE_COUNT; i++) {
-            const size_t used = strlen(titles);
             if (!same(json_get_text(reasons, feature_kinds[i].key), reason))
                 continue;
             told[i] = true;
-            snprintf(titles + used, sizeof(titles) - used, "%s%s", used ? ", " : "",
-                     feature_kinds[i].title);
+            text_append(titles, sizeof(titles), ", ", "%s", feature_kinds[i].title);
         }
         fputs(gap, page->out);
         gap = "";

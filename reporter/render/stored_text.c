@@ -1,27 +1,16 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "reporter/job/quantity.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/stored_text.h"
 #include "reporter/render/words.h"
 
-#include <stdarg.h>
-
 struct listing {
     char text[1024];
 };
 
-PRINTF_LIKE(3, 4)
-static void list(struct listing *listing, const char *gap, const char *format, ...)
-{
-    char item[256];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(item, sizeof(item), format, args);
-    va_end(args);
-    const size_t used = strlen(listing->text);
-    snprintf(listing->text + used, sizeof(listing->text) - used, "%s%s", used ? gap : "", item);
-}
+#define LIST(listing, ...) text_append((listing)->text, sizeof((listing)->text), __VA_ARGS__)
 
 bool stored_has_not_run(const cJSON *document)
 {
@@ -37,15 +26,15 @@ static void print_request(const struct page *page, const cJSON *document)
     const double gpus = quantity_at(document, "accounting.gpus_requested");
     const double limit = quantity_at(document, "time.limit_seconds");
     if (nodes > 0)
-        list(&request, ", ", "%s", units_count(nodes, "node").text);
+        LIST(&request, ", ", "%s", units_count(nodes, "node").text);
     if (cpus > 0)
-        list(&request, ", ", "%s", units_count(cpus, "CPU").text);
+        LIST(&request, ", ", "%s", units_count(cpus, "CPU").text);
     if (memory > 0)
-        list(&request, ", ", "%s", units_bytes(memory).text);
+        LIST(&request, ", ", "%s", units_bytes(memory).text);
     if (gpus > 0)
-        list(&request, ", ", "%s", units_count(gpus, "GPU").text);
+        LIST(&request, ", ", "%s", units_count(gpus, "GPU").text);
     if (limit > 0)
-        list(&request, ", ", "for %s", units_duration(limit).text);
+        LIST(&request, ", ", "for %s", units_duration(limit).text);
     if (*request.text)
         page_paragraph(page, "  Asked   ", "%s", request.text);
 }
@@ -58,13 +47,13 @@ static void print_times(const struct page *page, const cJSON *document, const cJ
     const double wait = json_get_figure(accounting, "wait_seconds");
     const char *reason = json_get_text(accounting, "reason");
     if (known(started))
-        list(&times, ", ", "started %s", words_moment(started).text);
+        LIST(&times, ", ", "started %s", words_moment(started).text);
     else if (known(submitted))
-        list(&times, ", ", "submitted %s", words_moment(submitted).text);
+        LIST(&times, ", ", "submitted %s", words_moment(submitted).text);
     if (known(wait))
-        list(&times, ", ", "after %s in the queue", units_duration(wait).text);
+        LIST(&times, ", ", "after %s in the queue", units_duration(wait).text);
     if (reason && stored_has_not_run(document))
-        list(&times, "; ", "Slurm's reason: %.64s", reason);
+        LIST(&times, "; ", "Slurm's reason: %.64s", reason);
     if (*times.text)
         page_paragraph(page, "  When    ", "%s", times.text);
 }
@@ -79,11 +68,11 @@ void stored_print_accounting(const struct page *page, const cJSON *document)
     print_times(page, document, accounting);
     struct listing place = {""};
     if (json_get_text(accounting, "node_list"))
-        list(&place, ", ", "on %.200s", json_get_text(accounting, "node_list"));
+        LIST(&place, ", ", "on %.200s", json_get_text(accounting, "node_list"));
     static const char *const keys[] = {"partition", "account", "user"};
     for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
         if (json_get_text(job, keys[i]))
-            list(&place, ", ", "%s %.64s", keys[i], json_get_text(job, keys[i]));
+            LIST(&place, ", ", "%s %.64s", keys[i], json_get_text(job, keys[i]));
     }
     if (*place.text)
         page_paragraph(page, "  Where   ", "%s", place.text);
@@ -153,8 +142,7 @@ static void print_node_table(const struct page *page, const cJSON *whole, size_t
         add_extremes(grid, whole);
         add_node(grid, whole, "(all)", whole);
     }
-    grid_print(grid, page->out, 2, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 2, PAGE_WIDTH);
     if (!fits)
         page_paragraph(page, "  ",
                        "Those are the least and the most busy; --all lists every node.");
@@ -167,12 +155,12 @@ static void print_caveats(const struct page *page, const cJSON *document, const 
     const double covered = json_get_figure(whole, "covered_nodes");
     const double span = json_get_figure(whole, "to") - json_get_figure(whole, "from");
     if (covered < nodes)
-        list(&caveats, " ", "Only %.6g of its %.6g nodes have samples.", covered, nodes);
+        LIST(&caveats, " ", "Only %.6g of its %.6g nodes have samples.", covered, nodes);
     if (json_get_figure(whole, "covered_share") < 0.9)
-        list(&caveats, " ", "The samples cover %s of its time.",
+        LIST(&caveats, " ", "The samples cover %s of its time.",
              units_percent(json_get_figure(whole, "covered_share")).text);
     if (span > 1.25 * json_get_figure(document, "wall_seconds"))
-        list(&caveats, " ", "These figures span %s, so also what ran before and after it.",
+        LIST(&caveats, " ", "These figures span %s, so also what ran before and after it.",
              units_duration(span).text);
     if (*caveats.text)
         page_paragraph(page, "  ", "%s", caveats.text);
@@ -215,12 +203,12 @@ static void list_figures(struct listing *sentence, const cJSON *sources, const c
         if (!same(json_get_text(sources, figures[i][0]), source))
             continue;
         if (last)
-            list(&words, ", ", "%s", last);
+            LIST(&words, ", ", "%s", last);
         last = figures[i][1];
     }
     if (last) {
-        list(&words, " and ", "%s", last);
-        list(sentence, "; ", "%.160s from %s", words.text, words_source(source));
+        LIST(&words, " and ", "%s", last);
+        LIST(sentence, "; ", "%.160s from %s", words.text, words_source(source));
     }
 }
 
@@ -239,9 +227,9 @@ void stored_print_sources(const struct page *page, const cJSON *document)
     for (size_t i = 0; is_mixed && i < ARRAY_SIZE(names); i++)
         list_figures(&sentence, sources, names[i]);
     if (!is_mixed)
-        list(&sentence, "", "the job's figures from %s", words_source(lead));
+        LIST(&sentence, "", "the job's figures from %s", words_source(lead));
     const char *method = json_get_text(json_get(document, "whole_nodes"), "method");
     if (method)
-        list(&sentence, "; ", "the whole nodes' from the collector's %.40s", method);
+        LIST(&sentence, "; ", "the whole nodes' from the collector's %.40s", method);
     page_paragraph(page, "  Sources: ", "%s.", sentence.text);
 }

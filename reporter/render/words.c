@@ -2,6 +2,8 @@
 
 #include "reporter/render/words.h"
 
+#include "common/units.h"
+
 #include <time.h>
 
 const char *words_or(const cJSON *object, const char *key, const char *fallback)
@@ -28,9 +30,7 @@ struct label words_state(const char *state)
         if (same(state, outcomes[i].state))
             return outcomes[i].words;
     }
-    struct label label;
-    snprintf(label.text, sizeof(label.text), "ended as %.24s", state);
-    return label;
+    return units_label("ended as %.24s", state);
 }
 
 const char *words_source(const char *source)
@@ -40,18 +40,14 @@ const char *words_source(const char *source)
                                      : "the sampler";
 }
 
+bool words_is_this_year(double moment)
+{
+    return same(units_moment(moment, "%Y").text, units_moment((double)time(NULL), "%Y").text);
+}
+
 struct label words_moment(double moment)
 {
-    struct label label = {"-"};
-    const time_t now = time(NULL), then = moment >= 0 && moment < 1e11 ? (time_t)moment : -1;
-    struct tm today, day;
-    if (then < 0 || !localtime_r(&now, &today) || !localtime_r(&then, &day))
-        return label;
-    if (day.tm_year == today.tm_year)
-        strftime(label.text, sizeof(label.text), "%b %d %H:%M:%S", &day);
-    else
-        strftime(label.text, sizeof(label.text), "%Y-%m-%d %H:%M", &day);
-    return label;
+    return units_moment(moment, words_is_this_year(moment) ? "%b %d %T" : "%F %R");
 }
 
 void words_print_notes(const struct page *page, const cJSON *document)

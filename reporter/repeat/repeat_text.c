@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "reporter/job/quantity.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/words.h"
@@ -30,9 +31,7 @@ static void print_neighbours(const struct page *page, const cJSON *jobs)
 {
     char ids[512] = "";
     for (const cJSON *job = jobs->child; job; job = job->next) {
-        const size_t used = strlen(ids);
-        snprintf(ids + used, sizeof(ids) - used, "%s%.40s", used ? ", " : "",
-                 words_or(job, "id", "?"));
+        text_append(ids, sizeof(ids), ", ", "%.40s", words_or(job, "id", "?"));
     }
     page_paragraph(page, "  ", "Other users' jobs there: %s.", ids);
 }
@@ -90,8 +89,7 @@ void repeat_print_nodes(const struct page *page, const cJSON *document)
                                  units_number(json_get_figure(node, "slow_runs")),
                                  units_number(json_get_figure(node, "users")),
                                  {""}};
-        snprintf(labels[3].text, sizeof(labels[3].text), "x%.1f",
-                 json_get_figure(node, "slowdown"));
+        labels[3] = units_label("x%.1f", json_get_figure(node, "slowdown"));
         const char *const cells[] = {json_get_text(node, "cluster"),
                                      json_get_text(node, "node"),
                                      labels[0].text,
@@ -100,6 +98,5 @@ void repeat_print_nodes(const struct page *page, const cJSON *document)
                                      labels[3].text};
         grid_add_row(grid, cells);
     }
-    grid_print(grid, page->out, 0, PAGE_WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 0, PAGE_WIDTH);
 }

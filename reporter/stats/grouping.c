@@ -23,12 +23,8 @@ bool grouping_is_by_date(enum group_by by)
 
 static const char *date_of(double moment, enum group_by by, struct label *date)
 {
-    const time_t then = moment >= 0 && moment < 1e11 ? (time_t)moment : -1;
-    struct tm local;
-    if (then < 0 || !localtime_r(&then, &local))
-        return NULL;
-    strftime(date->text, sizeof(date->text), by == BY_DAY ? "%Y-%m-%d" : "%Y-%m", &local);
-    return date->text;
+    *date = units_moment(moment, by == BY_DAY ? "%F" : "%Y-%m");
+    return same(date->text, "-") ? NULL : date->text;
 }
 
 static const char *application_of(struct families *families, const struct ended_job *job)

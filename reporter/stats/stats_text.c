@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include "common/text.h"
+#include "common/units.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/words.h"
 #include "reporter/stats/figures.h"
@@ -12,10 +14,7 @@ enum { WIDTH = 80, INDENT = 2, HISTOGRAM_COLUMNS = 36 };
 
 static struct label decimals(double figure, int places)
 {
-    struct label label = {"-"};
-    if (known(figure))
-        snprintf(label.text, sizeof(label.text), "%.*f", places, figure);
-    return label;
+    return known(figure) ? units_label("%.*f", places, figure) : units_label("-");
 }
 
 static struct label whole(const cJSON *object, const char *key)
@@ -53,8 +52,8 @@ static void print_heading(const struct page *page, const cJSON *document)
     if (known(from))
         snprintf(period, sizeof(period), " since %s", moment_label(from).text);
     if (known(to))
-        snprintf(period + strlen(period), sizeof(period) - strlen(period), "%s before %s",
-                 known(from) ? " and" : "", moment_label(to).text);
+        text_append(period, sizeof(period), "", "%s before %s", known(from) ? " and" : "",
+                    moment_label(to).text);
     page_paragraph(page, "", "%s%s ran and ended%s.",
                    units_count(json_get_figure(document, "jobs"), "job").text,
                    cJSON_IsTrue(json_get(document, "all_users")) ? "" : " of yours", period);
@@ -70,8 +69,7 @@ static void print_heading(const struct page *page, const cJSON *document)
 
 static struct label group_title(const cJSON *document)
 {
-    struct label title;
-    snprintf(title.text, sizeof(title.text), "%s", words_or(document, "by", ""));
+    struct label title = units_label("%s", words_or(document, "by", ""));
     for (char *c = title.text; *c; c++)
         *c = (char)toupper((unsigned char)*c);
     return title;
@@ -130,8 +128,7 @@ static void print_statistics(const struct page *page, const cJSON *document, con
         if (!json_get(each, "not_measured"))
             add_statistics(grid, figure_of(each)->title, each);
     }
-    grid_print(grid, page->out, 0, WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, 0, WIDTH);
 }
 
 static void print_histogram(const struct page *page, const char *name, const cJSON *statistics)
@@ -233,8 +230,7 @@ static void print_ranking(const struct page *page, const cJSON *document, const 
     for (const cJSON *group = json_first(resource, "groups"); group; group = group->next)
         add_waste(grid, group_name(document, group), group);
     add_waste(grid, "(all)", json_get(resource, "total"));
-    grid_print(grid, page->out, INDENT, WIDTH, page->utf8);
-    grid_destroy(grid);
+    grid_finish(grid, page, INDENT, WIDTH);
     print_left_out(page, resource);
 }
 

@@ -14,14 +14,6 @@ static const char *const statuses[] = {[FINDING_OK] = "ok",
                                        [FINDING_FAILED] = "failed",
                                        [FINDING_SKIPPED] = "skipped"};
 
-static PRINTF_LIKE(1, 0) cJSON *sentence(const char *format, va_list args)
-{
-    char text[2048];
-    vsnprintf(text, sizeof(text), format, args);
-    text_repair(text);
-    return cJSON_CreateString(text);
-}
-
 void checkup_note(struct checkup *checkup, const char *id, enum finding finding, const char *format,
                   ...)
 {
@@ -30,7 +22,7 @@ void checkup_note(struct checkup *checkup, const char *id, enum finding finding,
     json_add_text(item, "status", statuses[finding]);
     va_list args;
     va_start(args, format);
-    cJSON_AddItemToObject(item, "text", sentence(format, args));
+    cJSON_AddItemToObject(item, "text", json_sentence(format, args));
     va_end(args);
     json_add_text(item, "fix", NULL);
 }
@@ -40,7 +32,7 @@ void checkup_fix(struct checkup *checkup, const char *format, ...)
     cJSON *last = cJSON_GetArrayItem(checkup->findings, cJSON_GetArraySize(checkup->findings) - 1);
     va_list args;
     va_start(args, format);
-    cJSON_ReplaceItemInObject(last, "fix", sentence(format, args));
+    cJSON_ReplaceItemInObject(last, "fix", json_sentence(format, args));
     va_end(args);
 }
 

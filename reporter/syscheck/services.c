@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "common/net/secret.h"
+#include "common/text.h"
 #include "reporter/alerts/policy.h"
 #include "reporter/syscheck/checkup.h"
 #include "sql/remote/settings.h"
@@ -67,20 +68,20 @@ static void check_alerts(struct checkup *checkup)
 {
     static const char id[] = "alerts";
     struct policy policy;
-    struct errtext err, names = {""};
+    struct errtext err;
+    char names[128] = "";
     int result = policy_load(&policy, checkup->settings->file, &err);
     for (size_t i = 0; result == 0 && i < CHANNEL_COUNT && runs_here(checkup, id); i++) {
         const struct channel *channel = &policy.channels[i];
         if (!channel->enabled)
             continue;
         result = try_channel_files(channel, &err);
-        errtext_set(&names, "%s%s%s", names.text, *names.text ? ", " : "", channel->name);
+        text_append(names, sizeof(names), ", ", "%s", channel->name);
     }
     if (result != 0)
         note_mistake(checkup, id, &err);
-    else if (*names.text)
-        checkup_note(checkup, id, FINDING_OK, "go by %s; \"nomad alerts test\" tries that",
-                     names.text);
+    else if (*names)
+        checkup_note(checkup, id, FINDING_OK, "go by %s; \"nomad alerts test\" tries that", names);
     policy_clear(&policy);
 }
 

@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include "common/net/digest.h"
-#include "common/text.h"
 #include "reporter/web/reply.h"
 
 #include <isa-l/igzip_lib.h>
@@ -116,13 +115,10 @@ void reply_json(struct server_request *request, unsigned status, cJSON *document
 
 void reply_error(struct server_request *request, unsigned status, const char *format, ...)
 {
-    char text[1024];
+    cJSON *document = cJSON_CreateObject();
     va_list args;
     va_start(args, format);
-    vsnprintf(text, sizeof(text), format, args);
+    cJSON_AddItemToObject(document, "error", json_sentence(format, args));
     va_end(args);
-    text_repair(text);
-    cJSON *document = cJSON_CreateObject();
-    json_add_text(document, "error", text);
     reply_json(request, status, document);
 }

@@ -52,10 +52,9 @@ int usage_refuse(const struct textset *leaks, const char *details_path, struct e
         size_t count = 0;
         for (size_t i = 0; i < leaks->count; i++)
             count += is_of_kind(leaks, i, kind);
-        const size_t used = strlen(counts);
         if (count > 0)
-            snprintf(counts + used, sizeof(counts) - used, "%s%zu %s%s", used ? ", " : "", count,
-                     kind_names[kind], count == 1 ? "" : "s");
+            text_append(counts, sizeof(counts), ", ", "%zu %s%s", count, kind_names[kind],
+                        count == 1 ? "" : "s");
     }
     struct errtext details = {"--guard-details FILE lists them"};
     if (details_path && write_details(leaks, details_path, &details) == 0)

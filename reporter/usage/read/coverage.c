@@ -3,6 +3,7 @@
 #include "common/units.h"
 #include "reporter/usage/read/calendar.h"
 #include "reporter/usage/read/coverage.h"
+#include "reporter/usage/read/samples.h"
 #include "reporter/usage/sections/tally.h"
 
 #include <stdio.h>
@@ -47,20 +48,13 @@ static const char *lack(const struct ledger *ledger, enum ledger_field field)
     return ledger->fields_seen & 1U << field ? NULL : why_lacking(ledger, field);
 }
 
-static void add_gap(struct usage_source *source, const char *gap)
-{
-    const size_t used = strlen(source->gaps);
-    if (used + strlen(gap) + 2 < sizeof(source->gaps))
-        snprintf(source->gaps + used, sizeof(source->gaps) - used, "%s%s", used ? "; " : "", gap);
-}
-
 static void add_counted_gap(struct usage_source *source, size_t count, const char *noun,
                             const char *rest)
 {
     struct errtext gap;
     errtext_set(&gap, "%s %s", units_count((double)count, noun).text, rest);
     if (count > 0)
-        add_gap(source, gap.text);
+        samples_note_gap(source, "%s", gap.text);
 }
 
 static void widen(struct usage_span *span, const struct usage_run *run)
@@ -147,10 +141,10 @@ static void add_missing_time(struct usage_source *source, const struct usage_dat
     const double slack = fmin(7 * CALENDAR_DAY, (data->period.to - data->period.from) / 2);
     errtext_set(&gap, "no jobs before %s", calendar_date(source->covered.from).text);
     if (source->covered.from > data->period.from + slack)
-        add_gap(source, gap.text);
+        samples_note_gap(source, "%s", gap.text);
     errtext_set(&gap, "no jobs after %s", calendar_date(source->covered.to).text);
     if (source->covered.to < data->period.to - slack)
-        add_gap(source, gap.text);
+        samples_note_gap(source, "%s", gap.text);
     size_t empty = 0;
     for (size_t i = 0; i < data->month_count; i++)
         empty += data->all_core_hours[i] == 0 && data->months[i].span.from > source->covered.from &&
@@ -184,14 +178,14 @@ static void describe_jobs(const struct ledger *ledger, const struct sieve_notes 
     if (!known(span.from))
         return;
     if (ledger->counts_unaccounted)
-        add_gap(source, "only the jobs that NØMAD sampled");
+        samples_note_gap(source, "only the jobs that NØMAD sampled");
     add_missing_time(source, data);
     add_counted_gap(source, data->lacks.cpus ? 0 : notes->without_core_hours, "job",
                     "of unknown size or length");
     add_counted_gap(source, ledger->undated, "job", "of unknown date");
     add_counted_gap(source, ledger->unaccounted, "sampled job", "unknown to Slurm's accounting");
     if (notes->whole_minutes)
-        add_gap(source, "times without seconds");
+        samples_note_gap(source, "times without seconds");
 }
 
 void coverage_describe(const struct ledger *ledger, const struct sieve_notes *notes)

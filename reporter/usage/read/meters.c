@@ -36,12 +36,6 @@ struct metering {
 };
 
 /* A record is written with its job's rights, so it may say anything. */
-static double figure_up_to(const cJSON *object, const char *key, double most)
-{
-    const double figure = json_get_figure(object, key);
-    return figure >= 0 && figure <= most ? figure : UNKNOWN;
-}
-
 static bool add_edge(struct metering *metering, struct edge edge)
 {
     struct edge *edges = with_room(metering->edges, metering->edge_count, sizeof(*edges));
@@ -55,9 +49,9 @@ static bool add_edge(struct metering *metering, struct edge edge)
 static bool add_claim(struct metering *metering, size_t run, const struct record_meters *meters,
                       const cJSON *power)
 {
-    const struct claim claim = {run, figure_up_to(power, "joules", RECORD_MAX_FIGURE),
-                                figure_up_to(power, "share_of_node", 1), meters->to - meters->from,
-                                0};
+    const struct claim claim = {run, json_get_up_to(power, "joules", RECORD_MAX_FIGURE),
+                                json_get_up_to(power, "share_of_node", 1),
+                                meters->to - meters->from, 0};
     if (!known(claim.joules) || !(claim.share > 0) || !(claim.seconds > 0))
         return true;
     struct claim *claims = with_room(metering->claims, metering->claim_count, sizeof(*claims));
