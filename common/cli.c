@@ -3,6 +3,7 @@
 #include "common/cause.h"
 #include "common/cli.h"
 #include "common/text.h"
+#include "common/visitor.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -17,7 +18,9 @@ int cli_misuse(const char *command, const char *format, ...)
     va_start(args, format);
     vsnprintf(problem, sizeof(problem), format, args);
     va_end(args);
-    text_complain("%s; see \"%s --help\"", problem, command);
+    char hint[80];
+    snprintf(hint, sizeof(hint), "; see \"%s --help\"", command);
+    text_complain("%s%s", problem, visitor_hint(hint));
     return EXIT_USAGE;
 }
 

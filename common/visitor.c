@@ -3,6 +3,8 @@
 #include "common/base.h"
 #include "common/visitor.h"
 
+static bool has_terminal;
+
 cJSON *visitor_to_json(const struct visitor *visitor)
 {
     cJSON *object = cJSON_CreateObject();
@@ -37,4 +39,14 @@ const struct visitor *visitor_of_process(void)
         is_read = true;
     }
     return text ? &visitor : NULL;
+}
+
+const char *visitor_hint(const char *hint)
+{
+    return has_terminal || !getenv(VISITOR_VARIABLE) ? hint : "";
+}
+
+void visitor_grant_terminal(void)
+{
+    has_terminal = true;
 }

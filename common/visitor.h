@@ -21,5 +21,8 @@ struct visitor {
 cJSON *visitor_to_json(const struct visitor *visitor);
 /* NULL without the variable. One that cannot be read stands for somebody who has no jobs. */
 const struct visitor *visitor_of_process(void);
+/* Advice on what to type. It is "" for a visitor, unless the output is for their terminal. */
+const char *visitor_hint(const char *hint);
+void visitor_grant_terminal(void);
 
 #endif

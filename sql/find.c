@@ -58,9 +58,8 @@ static void require_one_cluster(const struct search *search)
     while (db_next(search->store, row)) {
         if (sqlite3_column_int64(row, 0) > 1) {
             cause_note(CAUSE_UNFIT);
-            db_fail(search->store,
-                    "several clusters have a job %.48s (%.200s); choose one with --cluster",
-                    search->id, db_column_text(row, 1));
+            db_fail(search->store, "several clusters have a job %.48s (%.200s); choose one%s",
+                    search->id, db_column_text(row, 1), visitor_hint(" with --cluster"));
         }
     }
 }

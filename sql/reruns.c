@@ -5,6 +5,7 @@
 #include "common/cause.h"
 #include "common/jobname.h"
 #include "common/text.h"
+#include "common/visitor.h"
 #include "sql/jobrows.h"
 
 #define OWNER JOBROWS_OWNER
@@ -278,12 +279,12 @@ static cJSON *first_match(struct store *store, const char *sql, const struct rer
             row = jobrows_to_json(store, rows);
         } else if (query->id) {
             cause_note(CAUSE_UNFIT);
-            db_fail(store, "several clusters have a job %.48s; choose one with --cluster",
-                    query->id);
+            db_fail(store, "several clusters have a job %.48s; choose one%s", query->id,
+                    visitor_hint(" with --cluster"));
         } else if (json_get_figure(row, "own") != 1) {
             cause_note(CAUSE_UNFIT);
-            db_fail(store, "several users have jobs named like \"%.64s\"; choose one with --user",
-                    query->name);
+            db_fail(store, "several users have jobs named like \"%.64s\"; choose one%s",
+                    query->name, visitor_hint(" with --user"));
         }
     }
     return row;

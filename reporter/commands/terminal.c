@@ -5,6 +5,7 @@
 #include "common/cause.h"
 #include "common/cli.h"
 #include "common/text.h"
+#include "common/visitor.h"
 #include "reporter/advise/history.h"
 #include "reporter/client/transcript.h"
 #include "reporter/client/zone.h"
@@ -85,6 +86,7 @@ static int transcribe(const struct command *command, int argc, char **argv)
         return cli_misuse(COMMAND, "that is not a time zone's name or rule");
     if (terminal.operand && !command->has_operand)
         return cli_misuse(COMMAND, "%s takes no operand", command->name);
+    visitor_grant_terminal();
     setenv("LC_ALL", terminal.utf8 ? "C.UTF-8" : "C", 1);
     char **words = calloc((size_t)count + 3, sizeof(*words));
     if (!words || transcript_begin() != 0) {

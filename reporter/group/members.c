@@ -3,6 +3,7 @@
 #include "common/cause.h"
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
+#include "common/visitor.h"
 #include "reporter/group/members.h"
 #include "reporter/job/progress.h"
 
@@ -185,9 +186,8 @@ static int choose_user(struct members *members, const struct job_filter *filter,
     }
     if (filter->tag && several && !own) {
         cause_note(CAUSE_UNFIT);
-        return errtext_set(err,
-                           "several users have jobs with the tag \"%.64s\"; choose one with --user",
-                           filter->tag);
+        return errtext_set(err, "several users have jobs with the tag \"%.64s\"; choose one%s",
+                           filter->tag, visitor_hint(" with --user"));
     }
     if (filter->tag && own)
         owner = owner_of(own);
@@ -204,9 +204,8 @@ static int check_clusters(const struct members *members, struct errtext *err)
         first = first ? first : cluster;
         if (cluster && !same(cluster, first)) {
             cause_note(CAUSE_UNFIT);
-            return errtext_set(
-                err, "several clusters have such jobs (%.64s, %.64s); choose one with --cluster",
-                first, cluster);
+            return errtext_set(err, "several clusters have such jobs (%.64s, %.64s); choose one%s",
+                               first, cluster, visitor_hint(" with --cluster"));
         }
     }
     return 0;

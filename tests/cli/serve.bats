@@ -220,6 +220,8 @@ answers() {
     answers 404 0 'site?cluster=other' 'no cluster'
     answers 404 0 nothing 'no such route'
     answers 400 0 'jobs?from=then' 'is not a date'
+    [[ $(api 0 'jobs?from=then') != *--help* ]]
+    answers 200 7 'terminal/jobs?from=then' 'nomad jobs --help'
     answers 403 7 'stats?slow-nodes' ''
     answers 422 0 "jobs/$id?steps" --steps
     echo 'not toml' >nomad.toml

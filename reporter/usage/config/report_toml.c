@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/text.h"
+#include "common/visitor.h"
 #include "reporter/usage/config/file.h"
 
 #include <errno.h>
@@ -42,8 +43,8 @@ static const struct toml_value *choose_cluster(struct config_file *file,
         return NULL;
     if (!name || !*name) {
         if (clusters->count > 1)
-            config_fail(file, clusters, "there are several clusters; name one with --cluster: %s",
-                        keys_of(clusters).text);
+            config_fail(file, clusters, "there are several clusters; name one%s: %s",
+                        visitor_hint(" with --cluster"), keys_of(clusters).text);
         name = clusters->items[0].key;
     }
     const struct toml_value *cluster = toml_take(clusters, name);

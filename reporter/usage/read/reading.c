@@ -2,6 +2,7 @@
 
 #include "common/settings.h"
 #include "common/text.h"
+#include "common/visitor.h"
 #include "reporter/usage/read/calendar.h"
 #include "reporter/usage/read/coverage.h"
 #include "reporter/usage/read/intake.h"
@@ -69,8 +70,8 @@ static int check_stored_cluster(const struct reading *reading, const char *clust
 {
     const struct textset *stored = &reading->stored_clusters;
     if (!cluster && stored->count > 1)
-        return errtext_set(err, "the database has the clusters %s; choose one with --cluster",
-                           reading_list_clusters(stored).text);
+        return errtext_set(err, "the database has the clusters %s; choose one%s",
+                           reading_list_clusters(stored).text, visitor_hint(" with --cluster"));
     if (!cluster || stored->count == 0 ||
         textset_find(stored, cluster, strlen(cluster)) != USAGE_NONE)
         return 0;

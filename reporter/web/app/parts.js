@@ -105,8 +105,7 @@ export function trouble(error) {
     if (!(error instanceof Refusal)) console.error(error);
     const status = error instanceof Refusal ? error.status : 500;
     const message = error instanceof Error ? error.message : String(error);
-    const fact = `${capitalized(message.replace(/; see "nomad [\w -]+ --help"$/, '')
-        .replace(/ with --cluster$/, ' in the bar above'))}.`;
+    const fact = `${capitalized(message)}.`;
     const element = status === 401
         ? howToSignIn()
         : status >= 400 && status < 500
