@@ -1,11 +1,12 @@
-/* services.c - checks [remote_write] and [alerts], and the files that they name. Nothing is sent:
- * a store or a channel that refuses shows as a failing collector. */
+/* services.c - checks [remote_write], [alerts] and [usage_report], and the files that they name.
+ * Nothing is sent: a store or a channel that refuses shows as a failing collector. */
 #include "config.h"
 
 #include "common/net/secret.h"
 #include "common/text.h"
 #include "reporter/alerts/policy.h"
 #include "reporter/syscheck/checkup.h"
+#include "reporter/usage/settings.h"
 #include "sql/remote/settings.h"
 
 #include <errno.h>
@@ -32,10 +33,17 @@ static int try_secret(const char *path, struct errtext *err)
     return !path || !*path || secret_read(secret, path, err) ? 0 : -1;
 }
 
+static int try_reading(const char *path, struct errtext *err)
+{
+    if (*path && euidaccess(path, R_OK) != 0)
+        return errtext_set(err, "cannot read %s: %s", path, strerror(errno));
+    return 0;
+}
+
 static int try_store_files(const struct remote_settings *remote, struct errtext *err)
 {
-    if (*remote->ca_file && euidaccess(remote->ca_file, R_OK) != 0)
-        return errtext_set(err, "cannot read %s: %s", remote->ca_file, strerror(errno));
+    if (try_reading(remote->ca_file, err) != 0)
+        return -1;
     return try_secret(*remote->token_file ? remote->token_file : remote->password_file, err);
 }
 
@@ -85,10 +93,26 @@ static void check_alerts(struct checkup *checkup)
     policy_clear(&policy);
 }
 
+/* The server reads its files, and runs where the database can be read. */
+static void check_usage_report(struct checkup *checkup)
+{
+    static const char id[] = "usage_report";
+    const bool is_used = euidaccess(checkup->settings->database, R_OK) == 0;
+    struct report_settings own;
+    struct errtext err;
+    if (report_settings_load(&own, checkup->settings, &err) != 0 ||
+        (is_used && (try_reading(own.config, &err) != 0 || try_reading(own.user_map, &err) != 0)))
+        note_mistake(checkup, id, &err);
+    else if (is_used && (*own.config || *own.user_map))
+        checkup_note(checkup, id, FINDING_OK, "its files can be read");
+    toml_clear(&own.root);
+}
+
 void check_services(struct checkup *checkup)
 {
     if (!checkup->settings)
         return;
     check_remote_write(checkup);
     check_alerts(checkup);
+    check_usage_report(checkup);
 }

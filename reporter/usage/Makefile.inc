@@ -69,6 +69,7 @@ libreporter_a_SOURCES += \
 	reporter/usage/sections/teaching.c \
 	reporter/usage/sections/waits.c \
 	reporter/usage/sections/who.c \
+	reporter/usage/settings.c reporter/usage/settings.h \
 	reporter/usage/sheet.c reporter/usage/sheet.h \
 	reporter/usage/subcommands.h \
 	reporter/usage/textset.c reporter/usage/textset.h

@@ -1,6 +1,6 @@
 nomad_report_SOURCES += \
+	reporter/commands/view.c \
 	reporter/views/cluster.c \
-	reporter/views/command.c \
 	reporter/views/job_list.c \
 	reporter/views/runs.c \
 	reporter/views/search.c \

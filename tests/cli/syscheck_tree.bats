@@ -76,3 +76,15 @@ settings() {
     finds remote_write failed 'nomad.toml:3: .*uri'
     finds alerts failed 'nomad.toml:5: '
 }
+
+@test "[usage_report] is read everywhere, and its files where the database is" {
+    settings '[usage_report]' 'allow = "march"'
+    finds usage_report failed 'nomad.toml:3: allow must be a list'
+    settings '[usage_report]' "user_map = '$PWD/users.csv'"
+    syscheck_flags=(--db "$PWD/own.db")
+    [[ $(nomad syscheck --json --db own.db) != *usage_report* ]]
+    nomad collect --once -C meminfo --db own.db
+    finds usage_report failed 'cannot read .*/users.csv'
+    touch users.csv
+    finds usage_report ok
+}

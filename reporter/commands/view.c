@@ -1,4 +1,4 @@
-/* command.c - nomad view: prints one of the dashboard's documents. The server runs it. */
+/* view.c - nomad view: prints one of the dashboard's documents. The server runs it. */
 #include "config.h"
 
 #include "common/cli.h"
