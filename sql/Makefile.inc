@@ -87,7 +87,8 @@ MIGRATIONS = \
 	$(srcdir)/sql/migrations/016-digests.sql \
 	$(srcdir)/sql/migrations/017-coordinators.sql \
 	$(srcdir)/sql/migrations/018-speed.sql \
-	$(srcdir)/sql/migrations/019-live.sql
+	$(srcdir)/sql/migrations/019-live.sql \
+	$(srcdir)/sql/migrations/020-swap.sql
 # "NOMD" in ASCII.
 APPLICATION_ID = 1313819972
 

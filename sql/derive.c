@@ -129,14 +129,14 @@ static void write_use(struct store *store, int64_t run_id, const struct job *job
     db_run(store,
            "UPDATE jobs SET use_source = ?2, covered_nodes = ?3,"
            " covered_cpus = ?4 * coalesce(?5 / wall_seconds, 1), covered_memory_bytes = ?6,"
-           " cpu_seconds = ?7, memory_peak_bytes = ?8, read_bytes = ?9, write_bytes = ?10"
-           " WHERE run_id = ?1 AND (?11 OR use_source IS NOT 'sacct')",
+           " cpu_seconds = ?7, memory_peak_bytes = ?8, read_bytes = ?9, write_bytes = ?10,"
+           " swap_peak_bytes = ?12 WHERE run_id = ?1 AND (?11 OR use_source IS NOT 'sacct')",
            DB_VALUES(db_integer(run_id), db_text(measured ? source : NULL),
                      db_figure((double)job->covered_host_count), db_figure(job->covered_cpus),
                      db_figure(job->wall_seconds), db_figure(job->covered_memory_bytes),
                      db_figure(job->use.cpu_seconds), db_figure(job->use.memory_peak_bytes),
                      db_figure(job->use.read_bytes), db_figure(job->use.write_bytes),
-                     db_integer(measured && is_whole)));
+                     db_integer(measured && is_whole), db_figure(job->use.swap_peak_bytes)));
     if (job->missed.nodes > 0 && !same(job->about->scope, SCOPE_STEPS))
         fill_gaps_from_monitor(store, run_id, job);
 }
@@ -227,7 +227,7 @@ void derive_forget_records(struct store *store, int64_t run_id)
     db_run(store,
            "UPDATE jobs SET use_source = NULL, cpu_seconds = NULL, memory_peak_bytes = NULL,"
            " read_bytes = NULL, write_bytes = NULL, covered_nodes = NULL, covered_cpus = NULL,"
-           " covered_memory_bytes = NULL"
+           " covered_memory_bytes = NULL, swap_peak_bytes = NULL"
            " WHERE run_id = ? AND accounted AND use_source IS NOT 'sacct'",
            run);
     if (sqlite3_changes(store->db) > 0)

@@ -16,7 +16,7 @@
 #define TRUSTED_PEAK                                                                               \
     "CASE WHEN nodes = 1 AND memory_peak_bytes > 0"                                                \
     " AND CASE use_source WHEN 'sampler' THEN scope IS NOT 'steps' ELSE wall_seconds >= 60 END"    \
-    " THEN memory_peak_bytes END"
+    " THEN memory_peak_bytes + coalesce(swap_peak_bytes, 0) END"
 /* Times that lost their seconds are taken at their latest, when they were surely known. */
 #define SELECT_RUNS(family)                                                                        \
     "SELECT run_id, job_id, state, " OWNER " = '' OR het_id NOTNULL, submit_time,"                 \

@@ -18,7 +18,7 @@ struct rerun {
     double submit_time, start_time, end_time;
     double wall_seconds, limit_seconds;
     double nodes, requested_bytes;
-    double peak_bytes; /* UNKNOWN unless it can be trusted as what one node needed */
+    double peak_bytes; /* with swap; UNKNOWN unless it can be trusted as what one node needed */
 };
 
 struct reruns {

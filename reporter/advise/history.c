@@ -48,6 +48,7 @@ static void add_run(cJSON *row, const struct job *job)
 {
     const bool trusts_peak =
         job->host_count == 1 && !(same(job->memory_method, "sacct") && job->wall_seconds < 60);
+    const double peak = job->use.memory_peak_bytes + known_or(job->use.swap_peak_bytes, 0);
     cJSON *run = json_object_at(row, "run");
     json_add_text(run, "state", job->state);
     json_add_figure(run, "end_time", job->ended);
@@ -55,7 +56,7 @@ static void add_run(cJSON *row, const struct job *job)
     json_add_figure(run, "limit_seconds", job->slurm.limit_seconds);
     json_add_figure(run, "nodes", (double)job->host_count);
     json_add_figure(run, "requested_bytes", job->memory_requested_bytes);
-    json_add_figure(run, "peak_bytes", trusts_peak ? job->use.memory_peak_bytes : UNKNOWN);
+    json_add_figure(run, "peak_bytes", trusts_peak ? peak : UNKNOWN);
 }
 
 static cJSON *row_of(const cJSON *document, const struct job *job)

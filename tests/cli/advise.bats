@@ -235,6 +235,16 @@ summary() {
     same "$(summary 201)" '[[],null]'
 }
 
+@test "what earlier runs had in swap was needed too" {
+    local job
+    for job in {1..20}; do
+        write_record "$job" start=$((EPOCHSECONDS - 9000 + 200 * job)) memory=$((2 ** 29))
+        echo '{"detail":{"shortage":{"swap_peak_bytes":536870912}}}' >>"$record"
+    done
+    collect
+    same "$("$nomad" advise --json 20 | jq .memory.need_bytes)" $((2 ** 30))
+}
+
 @test "one small run is not told to ask for less than earlier ones needed" {
     runs 1 seconds=1000
     same "$(summary 1)" '[["low-time"],"#SBATCH --time=0:25:00"]'
