@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "reporter/disk/forecast.h"
+#include "reporter/stats/median.h"
 
 #define HOUR 3600.0
 #define DAY (24 * HOUR)
@@ -73,18 +74,6 @@ static double taken(const struct fill *from, const struct fill *to)
     return from->room - to->room;
 }
 
-static int compare_figures(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-static double median(double *figures, size_t count)
-{
-    qsort(figures, count, sizeof(*figures), compare_figures);
-    return (figures[(count - 1) / 2] + figures[count / 2]) / 2;
-}
-
 /* The newest first. A full file system cannot grow, so such a part says nothing. */
 static size_t cut(const struct history *history, double length, int wanted, struct part *parts)
 {
@@ -105,7 +94,7 @@ static double tolerance(const struct part *parts, size_t count, double usual)
     double distances[MAX_PARTS];
     for (size_t i = 0; i < count; i++)
         distances[i] = fabs(parts[i].pace - usual);
-    return fmax(4 * median(distances, count), 1.5 * fabs(usual));
+    return fmax(4 * median_of(distances, count), 1.5 * fabs(usual));
 }
 
 static struct trend find_trend(const struct history *history, double length, int wanted)
@@ -118,7 +107,7 @@ static struct trend find_trend(const struct history *history, double length, int
     double paces[MAX_PARTS];
     for (size_t i = 0; i < count; i++)
         paces[i] = parts[i].pace;
-    const double usual = median(paces, count), allowed = tolerance(parts, count, usual);
+    const double usual = median_of(paces, count), allowed = tolerance(parts, count, usual);
 
     double change = 0, seconds = 0, sum = 0, squares = 0, kept = 0;
     for (const struct part *part = parts; part < parts + count; part++) {

@@ -1,43 +1,9 @@
 #include "config.h"
 
 #include "reporter/stats/distribution.h"
+#include "reporter/stats/median.h"
 
 enum { MAX_BINS = 24, MINUTE = 60, HOUR = 3600, DAY = 86400 };
-
-/* Hoare's selection: afterwards values[place] is where sorting would put it, with none larger
- * before it. The pivot is random, so no order of jobs makes this quadratic. */
-static void select_place(double *values, ptrdiff_t count, ptrdiff_t place)
-{
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        const double pivot = values[low + random() % (high - low + 1)];
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                const double swapped = values[left];
-                values[left++] = values[right];
-                values[right--] = swapped;
-            }
-        }
-        if (right < place)
-            low = left;
-        if (place < left)
-            high = right;
-    }
-}
-
-static double median_of(double *values, size_t count)
-{
-    const size_t middle = count / 2;
-    select_place(values, (ptrdiff_t)count, (ptrdiff_t)middle);
-    double below = values[count % 2 ? middle : 0];
-    for (size_t i = 0; i < middle; i++)
-        below = values[i] > below ? values[i] : below;
-    return (below + values[middle]) / 2;
-}
 
 void distribution_add_statistics(cJSON *object, double *values, size_t count)
 {
@@ -52,7 +18,7 @@ void distribution_add_statistics(cJSON *object, double *values, size_t count)
         squares += (values[i] - mean) * (values[i] - mean);
     json_add_figure(object, "count", (double)count);
     json_add_figure(object, "mean", mean);
-    json_add_figure(object, "median", count ? median_of(values, count) : UNKNOWN);
+    json_add_figure(object, "median", median_of(values, count));
     json_add_figure(object, "min", min);
     json_add_figure(object, "max", max);
     json_add_figure(object, "range", max - min);

@@ -1,6 +1,7 @@
 /* The usage report's sections on jobs and nodes, on the site of usage_site.h. */
 #include "tests/unit/support/usage_site.h"
 
+#include "reporter/stats/median.h"
 #include "reporter/usage/output/wording.h"
 #include "reporter/usage/sections/per_node.h"
 #include "reporter/usage/sections/tally.h"
@@ -446,15 +447,14 @@ static int ascending(const void *a, const void *b)
 static void the_median_is_that_of_the_sorted_values(void **state)
 {
     (void)state;
-    assert_unknown(tally_median(NULL, 0));
+    assert_unknown(median_of(NULL, 0));
     for (int round = 0; round < ROUNDS; round++) {
         double values[200], sorted[200];
         const size_t count = 1 + random_below(200), kinds = 1 + random_below(round % 2 ? 4 : 1000);
         for (size_t i = 0; i < count; i++)
             sorted[i] = values[i] = (double)random_below(kinds);
         qsort(sorted, count, sizeof(*sorted), ascending);
-        assert_figure(tally_median(values, count),
-                      (sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
+        assert_figure(median_of(values, count), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
     }
 }
 

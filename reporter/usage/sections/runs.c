@@ -1,6 +1,7 @@
 /* Section 8: how long jobs run, on how many nodes, and which applications they are. */
 #include "config.h"
 
+#include "reporter/stats/median.h"
 #include "reporter/usage/sections/applications.h"
 #include "reporter/usage/sections/section.h"
 #include "reporter/usage/sections/sentence.h"
@@ -165,7 +166,7 @@ static void tell_classes(struct usage_sheet *sheet, const struct usage_data *dat
         has_table = true;
         const char *label = data->classes[i].label.text;
         const struct usage_value median =
-            VALUE(HOURS, tally_median(class->seconds.list, class->seconds.count) / TALLY_HOUR);
+            VALUE(HOURS, median_of(class->seconds.list, class->seconds.count) / TALLY_HOUR);
         const struct usage_value longest = VALUE(HOURS, class->longest / TALLY_HOUR);
         const double wide = tally_unless(data->lacks.nodes, class->multi_node_core_hours);
         sheet_row(sheet, VALUES(LABEL(label), VALUE(JOBS, class->seconds.count), median, longest,

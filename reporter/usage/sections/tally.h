@@ -128,10 +128,6 @@ const struct usage_totals *tally_settled_totals(const struct usage_data *data, s
 /* For when that holds for no month. */
 const char *tally_why_no_totals(const struct usage_data *data);
 
-/* The middle value, or the mean of the middle two; UNKNOWN of none. It reorders values, which must
- * all be known. */
-double tally_median(double *values, size_t count);
-
 /* Values that wait for their median. Starts as {0}; the caller frees list. */
 struct tally_values {
     double *list;

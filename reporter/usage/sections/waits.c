@@ -1,6 +1,7 @@
 /* Section 4: how much of the work waited more than a day, and the typical wait. */
 #include "config.h"
 
+#include "reporter/stats/median.h"
 #include "reporter/usage/sections/section.h"
 #include "reporter/usage/sections/sentence.h"
 #include "reporter/usage/sections/tally.h"
@@ -159,7 +160,7 @@ static void tell_classes(struct usage_sheet *sheet, const struct usage_data *dat
         struct class_waits *class = &waits->by_class[i];
         const char *label = data->classes[i].label.text;
         const struct usage_value median =
-            VALUE(HOURS, tally_median(class->seconds.list, class->seconds.count) / TALLY_HOUR);
+            VALUE(HOURS, median_of(class->seconds.list, class->seconds.count) / TALLY_HOUR);
         sheet_row(sheet, VALUES(LABEL(label), VALUE(JOBS, class->waited.jobs), median,
                                 VALUE(JOBS, class->waited.long_jobs), share_of(&class->waited)));
         sheet_fact(sheet, median, "no job submitted in the period ran wholly on these nodes",

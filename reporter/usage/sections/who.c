@@ -1,6 +1,7 @@
 /* Section 3: who uses which partitions, and how evenly the nodes are used. */
 #include "config.h"
 
+#include "reporter/stats/median.h"
 #include "reporter/usage/sections/per_node.h"
 #include "reporter/usage/sections/section.h"
 #include "reporter/usage/sections/sentence.h"
@@ -136,10 +137,10 @@ static void tell_node_class(struct usage_sheet *sheet, const struct usage_data *
         {"node_core_hours", why_no_hours, VALUE(CORE_HOURS, core_hours)},
         {"share_of_max", why, VALUE(SHARE, ratio(core_hours, maximum))},
         {"least_node_share", why, VALUE(SHARE, least)},
-        {"median_node_share", why, VALUE(SHARE, tally_median(who->shares, count))},
+        {"median_node_share", why, VALUE(SHARE, median_of(who->shares, count))},
         {"most_node_share", why, VALUE(SHARE, most)},
         {"median_node_people", why_no_people,
-         VALUE(PEOPLE, ceil(tally_median(who->head_counts, count)))},
+         VALUE(PEOPLE, ceil(median_of(who->head_counts, count)))},
         {"most_node_people", why_no_people, VALUE(PEOPLE, most_people)},
     };
     const char *label = data->classes[class].label.text;
