@@ -37,6 +37,7 @@ libreporter_a_SOURCES += \
 	reporter/usage/read/intake_exports.c \
 	reporter/usage/read/intake_store.c \
 	reporter/usage/read/ledger.c reporter/usage/read/ledger.h \
+	reporter/usage/read/ledger_settle.c \
 	reporter/usage/read/meters.c \
 	reporter/usage/read/names.c reporter/usage/read/names.h \
 	reporter/usage/read/nodemap.c reporter/usage/read/nodemap.h \

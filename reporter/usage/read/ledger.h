@@ -26,6 +26,13 @@ struct ledger_entry {
     uint16_t node_count; /* as recorded; 0 if it is not */
 };
 
+/* A step whose row stood apart from its job's. */
+struct stray_step {
+    struct ledger_id id;
+    float memory_peak_bytes;
+    double start;
+};
+
 /* The fields of a record that figures need. */
 enum ledger_field {
     FIELD_START,
@@ -78,6 +85,7 @@ struct ledger {
 void ledger_begin(struct ledger *ledger, struct reading *reading);
 void ledger_clear(struct ledger *ledger);
 
+struct ledger_id ledger_id_of(const struct sacct_job *job);
 void ledger_add(struct ledger *ledger, const struct sacct_job *job);
 /* After the last job: put the entries in order, and make one of those that are the same run. */
 void ledger_settle(struct ledger *ledger);
