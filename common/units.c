@@ -213,9 +213,6 @@ double units_parse_duration(const char *text)
 
 struct label units_local_time(double time)
 {
-    struct label label = {"?"};
-    struct tm date;
-    if (fabs(time) < 1e12 && localtime_r(&(time_t){(time_t)time}, &date))
-        strftime(label.text, sizeof(label.text), "%F %R", &date);
-    return label;
+    const struct label label = units_moment(time, "%F %R");
+    return same(label.text, "-") ? units_label("?") : label;
 }

@@ -77,15 +77,12 @@ static int parse_options(struct options *options, int argc, char **argv)
 static void print(const struct options *options, const cJSON *document)
 {
     const struct page page = {stdout, text_env_is_utf8(environ)};
-    if (options->json) {
-        char *text = options->watch ? cJSON_PrintUnformatted(document) : cJSON_Print(document);
-        puts(text ? text : "");
-        free(text);
-    } else if (options->log) {
+    if (options->json)
+        (options->watch ? json_print_line : json_print)(document);
+    else if (options->log)
         runs_text_print(&page, document, options->all);
-    } else {
+    else
         status_text_print(&page, document, options->all);
-    }
 }
 
 static int show_from_server(const struct options *options, const struct settings *settings,

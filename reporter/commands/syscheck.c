@@ -45,15 +45,11 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
     cJSON_Delete(checkup->plan);
 
     cJSON *document = checkup_document(checkup);
-    char *text = json_format(document);
-    int status = json_get_figure(document, "failures") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (!text)
-        status = text_complain("out of memory");
-    else if (json)
-        fputs(text, stdout);
+    const int status = json_get_figure(document, "failures") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (json)
+        json_print(document);
     else
         checkup_print(document, stdout, text_env_is_utf8(environ));
-    free(text);
     cJSON_Delete(document);
     return status;
 }

@@ -68,13 +68,7 @@ static int print_view(view_f *make, struct view_request request)
                                  request.options.filter.cluster, &err);
     cJSON *document = request.store ? make(&request, &err) : NULL;
     store_close(request.store);
-    char *text = document ? cJSON_PrintUnformatted(document) : NULL;
-    const int status = text       ? EXIT_SUCCESS
-                       : document ? text_complain("out of memory")
-                                  : text_complain("%s", err.text);
-    if (text)
-        puts(text);
-    free(text);
+    const int status = document ? json_print_line(document) : text_complain("%s", err.text);
     cJSON_Delete(document);
     return status;
 }

@@ -97,11 +97,7 @@ static int print_answer(const struct lookup *lookup)
     json_add_text(answer, "page", page);
     if (is_found)
         cJSON_AddItemReferenceToObject(answer, "document", report.document);
-    char *text = cJSON_PrintUnformatted(answer);
-    const int status = text && (page || !has_page) ? EXIT_SUCCESS : text_complain("out of memory");
-    if (status == EXIT_SUCCESS)
-        puts(text);
-    free(text);
+    const int status = page || !has_page ? json_print_line(answer) : text_complain("out of memory");
     free(page);
     cJSON_Delete(answer);
     report_clear(&report);
