@@ -46,11 +46,10 @@ static const char help[] =
 /* wanted is a file, a directory or NULL. Returns 0, or -1 with errno set. */
 static int choose_target(char target[PATH_MAX], const char *database, const char *wanted)
 {
-    char directory[PATH_MAX], name[PATH_MAX], real[PATH_MAX], when[32];
-    strftime(when, sizeof(when), "%Y%m%dT%H%M%S",
-             localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    char directory[PATH_MAX], name[PATH_MAX], real[PATH_MAX];
     snprintf(directory, sizeof(directory), "%s", wanted ? wanted : database);
-    snprintf(name, sizeof(name), "%s.%s.backup", strrchr(database, '/') + 1, when);
+    snprintf(name, sizeof(name), "%s.%s.backup", strrchr(database, '/') + 1,
+             units_moment((double)time(NULL), "%Y%m%dT%H%M%S").text);
     struct stat status;
     const bool is_directory = wanted && (wanted[strlen(wanted) - 1] == '/' ||
                                          (stat(wanted, &status) == 0 && S_ISDIR(status.st_mode)));
@@ -141,7 +140,7 @@ static void print_check(const cJSON *report)
             : "");
     say("  Jobs       %s", units_number(json_get_figure(report, "jobs")).text);
     say("  Rolled up  %s%s", known(rolled_up) ? "until " : "not yet",
-        known(rolled_up) ? units_local_time(rolled_up).text : "");
+        known(rolled_up) ? units_moment(rolled_up, "%F %R").text : "");
     if (problems)
         print_problems(report);
 }
@@ -247,29 +246,17 @@ static int run(char *const words[], int count, const struct request *request)
 
 int command_db(int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"db", required_argument, NULL, 'd'},      {"config", required_argument, NULL, 'c'},
-        {"cluster", required_argument, NULL, 'u'}, {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},          {0},
-    };
     struct request request = {0};
-    for (int code, index; (code = getopt_long(argc, argv, ":h", names, &index)) != -1;) {
-        if (code == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
-        const char **value = code == 'd'   ? &request.flags.database
-                             : code == 'c' ? &request.flags.file
-                             : code == 'u' ? &request.cluster
-                                           : NULL;
-        if (code == 'j')
-            request.json = true;
-        else if (!value)
-            return cli_bad_option(COMMAND, code, argv);
-        else if (!*optarg)
-            return cli_misuse(COMMAND, "--%s needs a value", names[index].name);
-        else
-            *value = optarg;
-    }
+    const struct cli_option list[] = {
+        {"cluster", .text = &request.cluster},
+        {"db", .text = &request.flags.database},
+        {"config", .text = &request.flags.file},
+        {"json", .flag = &request.json},
+        {0},
+    };
+    const int status =
+        cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     return run(argv + optind, argc - optind, &request);
 }

@@ -107,5 +107,5 @@ int main(int argc, char **argv)
     }
     struct collector_options options;
     const int status = options_parse(&options, argc, argv);
-    return cli_finish(status == OPTIONS_PROCEED ? run(&options) : status);
+    return cli_finish(status == CLI_PROCEED ? run(&options) : status);
 }

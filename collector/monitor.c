@@ -25,7 +25,6 @@
 #define USUAL_INTERVAL 30.0
 #define MIN_INTERVAL 0.1
 #define MAX_INTERVAL 3600.0
-enum { PROCEED = -1 };
 
 static const char help[] =
     "Usage: " COMMAND " [-i SECONDS | --once] [OPTION...]\n"
@@ -55,68 +54,39 @@ struct monitor {
 /* The sampler's input, whose end makes it take a last sample. */
 static int control_fd = -1;
 
-static int take_interval(struct monitor *monitor, const char *text)
+static int take_interval(void *owner, const char *text, struct errtext *err)
 {
+    struct monitor *monitor = owner;
     monitor->interval = text_to_number(text);
     if (monitor->interval >= MIN_INTERVAL && monitor->interval <= MAX_INTERVAL)
-        return PROCEED;
-    return cli_misuse(COMMAND, "-i takes %g to %g seconds, not \"%.40s\"", MIN_INTERVAL,
-                      MAX_INTERVAL, text);
-}
-
-static int take_option(struct monitor *monitor, int code, char **argv)
-{
-    switch (code) {
-    case 'i':
-        return take_interval(monitor, optarg);
-    case 'o':
-        monitor->once = true;
-        return PROCEED;
-    case 'n':
-        monitor->no_squeue = true;
-        return PROCEED;
-    case 'j':
-        monitor->json = true;
-        return PROCEED;
-    case 'u':
-        monitor->flags.cluster = optarg;
-        return PROCEED;
-    case 'd':
-        monitor->flags.database = optarg;
-        return PROCEED;
-    case 's':
-        monitor->flags.spool = optarg;
-        return PROCEED;
-    case 'c':
-        monitor->flags.file = optarg;
-        return PROCEED;
-    case 'h':
-        fputs(help, stdout);
-        return EXIT_SUCCESS;
-    default:
-        return cli_bad_option(COMMAND, code, argv);
-    }
+        return 0;
+    return errtext_set(err, "-i takes %g to %g seconds, not \"%.40s\"", MIN_INTERVAL, MAX_INTERVAL,
+                       text);
 }
 
 static int parse_options(struct monitor *monitor, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"interval", required_argument, NULL, 'i'}, {"once", no_argument, NULL, 'o'},
-        {"no-squeue", no_argument, NULL, 'n'},      {"json", no_argument, NULL, 'j'},
-        {"cluster", required_argument, NULL, 'u'},  {"db", required_argument, NULL, 'd'},
-        {"spool", required_argument, NULL, 's'},    {"config", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},           {0}};
-    for (int code; (code = getopt_long(argc, argv, ":i:h", names, NULL)) != -1;) {
-        const int status = take_option(monitor, code, argv);
-        if (status != PROCEED)
-            return status;
-    }
+    const struct cli_option list[] = {
+        {"interval", .take = take_interval, .owner = monitor, .letter = 'i'},
+        {"once", .flag = &monitor->once},
+        {"no-squeue", .flag = &monitor->no_squeue},
+        {"cluster", .text = &monitor->flags.cluster},
+        {"db", .text = &monitor->flags.database},
+        {"spool", .text = &monitor->flags.spool},
+        {"config", .text = &monitor->flags.file},
+        {"json", .flag = &monitor->json},
+        {0},
+    };
+    const int status =
+        cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = false}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (optind < argc)
         return cli_misuse(COMMAND, "unexpected argument \"%.40s\"", argv[optind]);
     if (monitor->once && monitor->interval > 0)
         return cli_misuse(COMMAND, "give -i or --once, not both");
     monitor->interval = monitor->interval > 0 ? monitor->interval : USUAL_INTERVAL;
-    return PROCEED;
+    return CLI_PROCEED;
 }
 
 static void print_event(const cJSON *event)
@@ -287,7 +257,7 @@ int command_monitor(int argc, char **argv)
 {
     static struct monitor monitor;
     const int status = parse_options(&monitor, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     if (settings_load(&monitor.settings, &monitor.flags, &err) != 0)

@@ -34,151 +34,96 @@ static const char help[] =
     "  --config FILE           the settings file (or NOMAD_CONFIG)\n"
     "  --json                  print what was done as a line of JSON\n";
 
-static int take_interval(struct collector_options *options, const char *text)
+static int take_interval(void *owner, const char *text, struct errtext *err)
 {
+    struct collector_options *options = owner;
     options->interval = text_to_number(text);
     if (options->interval >= SETTINGS_MIN_INTERVAL && options->interval <= SETTINGS_MAX_INTERVAL)
-        return OPTIONS_PROCEED;
-    return cli_misuse(COLLECTOR_COMMAND, "-i takes from %g to %g seconds, not \"%.40s\"",
-                      SETTINGS_MIN_INTERVAL, SETTINGS_MAX_INTERVAL, text);
+        return 0;
+    return errtext_set(err, "-i takes from %g to %g seconds, not \"%.40s\"", SETTINGS_MIN_INTERVAL,
+                       SETTINGS_MAX_INTERVAL, text);
 }
 
-static int take_path(const char **path, const char *option, const char *text)
+static int take_names(void *owner, const char *names, struct errtext *err)
 {
-    *path = text;
-    return *text ? OPTIONS_PROCEED : cli_misuse(COLLECTOR_COMMAND, "%s needs a value", option);
-}
-
-static int take_names(struct collector_options *options, const char *names)
-{
+    struct collector_options *options = owner;
     const size_t used = strlen(options->chosen), room = sizeof(options->chosen) - used;
     if (!names[strspn(names, OPTIONS_NAME_SEPARATORS)])
-        return cli_misuse(COLLECTOR_COMMAND, "-C needs a collector's name; --list shows them");
+        return errtext_set(err, "-C needs a collector's name; --list shows them");
     if ((size_t)snprintf(options->chosen + used, room, "%s,", names) >= room)
-        return cli_misuse(COLLECTOR_COMMAND, "-C has too many names");
-    return OPTIONS_PROCEED;
+        return errtext_set(err, "-C has too many names");
+    return 0;
 }
 
-static int take_parents(struct collector_options *options, const char *urls)
+static int take_parents(void *owner, const char *urls, struct errtext *err)
 {
+    struct collector_options *options = owner;
     char list[sizeof(options->parents)];
     if (snprintf(list, sizeof(list), "%s", urls) >= (int)sizeof(list))
-        return cli_misuse(COLLECTOR_COMMAND, "--send has too many URLs");
+        return errtext_set(err, "--send has too many URLs");
     const char *url = strtok(list, OPTIONS_NAME_SEPARATORS);
     if (!url)
-        return cli_misuse(COLLECTOR_COMMAND, "--send needs a URL, such as http://hub:8426");
+        return errtext_set(err, "--send needs a URL, such as http://hub:8426");
     for (; url; url = strtok(NULL, OPTIONS_NAME_SEPARATORS)) {
         const size_t used = strlen(options->parents), room = sizeof(options->parents) - used;
         char tidy[TREE_URL_SIZE];
-        struct errtext err;
-        if (address_tidy_url(tidy, url, &err) != 0)
-            return cli_misuse(COLLECTOR_COMMAND, "--send: %s", err.text);
+        if (address_tidy_url(tidy, url, err) != 0)
+            return errtext_set(err, "--send: %s", err->text);
         if ((size_t)snprintf(options->parents + used, room, "%s,", tidy) >= room)
-            return cli_misuse(COLLECTOR_COMMAND, "--send has too many URLs");
+            return errtext_set(err, "--send has too many URLs");
     }
     options->tree.send = options->parents;
-    return OPTIONS_PROCEED;
+    return 0;
 }
 
-static int take_listen(struct collector_options *options, const char *address)
+static int check_listen(void *owner, const char *address, struct errtext *err)
 {
+    (void)owner;
     char tidy[TREE_URL_SIZE];
-    struct errtext err;
-    options->tree.listen = address;
-    if (address_tidy_listen(tidy, address, &err) != 0)
-        return cli_misuse(COLLECTOR_COMMAND, "--listen: %s", err.text);
-    return OPTIONS_PROCEED;
+    return address_tidy_listen(tidy, address, err) == 0
+               ? 0
+               : errtext_set(err, "--listen: %s", err->text);
 }
 
-static int take_metrics(struct collector_options *options, const char *address)
+static int take_metrics(void *metrics, const char *address, struct errtext *err)
 {
-    struct errtext err;
-    if (address_tidy_listen(options->metrics, address, &err) != 0)
-        return cli_misuse(COLLECTOR_COMMAND, "--metrics: %s", err.text);
-    return OPTIONS_PROCEED;
-}
-
-static int take_option(struct collector_options *options, int code, char **argv)
-{
-    switch (code) {
-    case 'o':
-        options->once = true;
-        return OPTIONS_PROCEED;
-    case 'i':
-        return take_interval(options, optarg);
-    case 'e':
-        options->hand_over = true;
-        return OPTIONS_PROCEED;
-    case 'l':
-        options->list = true;
-        return OPTIONS_PROCEED;
-    case 'C':
-        return take_names(options, optarg);
-    case 'n':
-        return take_path(&options->settings.node, "--node", optarg);
-    case 'u':
-        return take_path(&options->settings.cluster, "--cluster", optarg);
-    case 'S':
-        return take_parents(options, optarg);
-    case 'L':
-        return take_listen(options, optarg);
-    case 'T':
-        return take_path(&options->tree.token_file, "--token-file", optarg);
-    case 'M':
-        return take_path(&options->tree.munge_socket, "--munge-socket", optarg);
-    case 'm':
-        return take_metrics(options, optarg);
-    case 'r':
-        return take_path(&options->root, "--root", optarg);
-    case 's':
-        return take_path(&options->settings.spool, "--spool", optarg);
-    case 'd':
-        return take_path(&options->settings.database, "--db", optarg);
-    case 'c':
-        return take_path(&options->settings.file, "--config", optarg);
-    case 'j':
-        options->json = true;
-        return OPTIONS_PROCEED;
-    case 'h':
-        fputs(help, stdout);
-        return EXIT_SUCCESS;
-    case 'v':
-        puts(PACKAGE_STRING);
-        return EXIT_SUCCESS;
-    default:
-        return cli_bad_option(COLLECTOR_COMMAND, code, argv);
-    }
+    return address_tidy_listen(metrics, address, err) == 0
+               ? 0
+               : errtext_set(err, "--metrics: %s", err->text);
 }
 
 int options_parse(struct collector_options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"once", no_argument, NULL, 'o'},
-        {"interval", required_argument, NULL, 'i'},
-        {"hand-over", no_argument, NULL, 'e'},
-        {"spool", required_argument, NULL, 's'},
-        {"db", required_argument, NULL, 'd'},
-        {"config", required_argument, NULL, 'c'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"list", no_argument, NULL, 'l'},
-        {"collectors", required_argument, NULL, 'C'},
-        {"node", required_argument, NULL, 'n'},
-        {"cluster", required_argument, NULL, 'u'},
-        {"root", required_argument, NULL, 'r'},
-        {"send", required_argument, NULL, 'S'},
-        {"listen", required_argument, NULL, 'L'},
-        {"token-file", required_argument, NULL, 'T'},
-        {"munge-socket", required_argument, NULL, 'M'},
-        {"metrics", required_argument, NULL, 'm'},
+    *options = (struct collector_options){0};
+    bool version = false;
+    const struct cli_option list[] = {
+        {"once", .flag = &options->once},
+        {"interval", .take = take_interval, .owner = options, .letter = 'i'},
+        {"list", .flag = &options->list},
+        {"hand-over", .flag = &options->hand_over},
+        {"collectors", .take = take_names, .owner = options, .letter = 'C'},
+        {"node", .text = &options->settings.node},
+        {"cluster", .text = &options->settings.cluster},
+        {"send", .take = take_parents, .owner = options},
+        {"listen", .text = &options->tree.listen, .take = check_listen},
+        {"token-file", .text = &options->tree.token_file},
+        {"munge-socket", .text = &options->tree.munge_socket},
+        {"metrics", .take = take_metrics, .owner = options->metrics},
+        {"root", .text = &options->root},
+        {"spool", .text = &options->settings.spool},
+        {"db", .text = &options->settings.database},
+        {"config", .text = &options->settings.file},
+        {"json", .flag = &options->json},
+        {"version", .flag = &version},
         {0},
     };
-    *options = (struct collector_options){0};
-    for (int code; (code = getopt_long(argc, argv, ":hi:C:", names, NULL)) != -1;) {
-        const int status = take_option(options, code, argv);
-        if (status != OPTIONS_PROCEED)
-            return status;
+    const int status =
+        cli_parse(&(struct cli){COLLECTOR_COMMAND, help, list, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
+    if (version) {
+        puts(PACKAGE_STRING);
+        return EXIT_SUCCESS;
     }
     if (optind < argc)
         return cli_misuse(COLLECTOR_COMMAND, "unexpected \"%.40s\"", argv[optind]);
@@ -188,5 +133,5 @@ int options_parse(struct collector_options *options, int argc, char **argv)
     if (*options->metrics && (options->once || options->hand_over))
         return cli_misuse(COLLECTOR_COMMAND, "--metrics needs -i SECONDS");
     options->tree.interval = options->interval;
-    return OPTIONS_PROCEED;
+    return CLI_PROCEED;
 }

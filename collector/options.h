@@ -3,6 +3,7 @@
 #define COLLECTOR_OPTIONS_H
 
 #include "collector/tree/settings.h"
+#include "common/cli.h"
 
 #define COLLECTOR_COMMAND "nomad collect"
 #define OPTIONS_NAME_SEPARATORS ", "
@@ -19,9 +20,7 @@ struct collector_options {
     char parents[TREE_MAX_PARENTS * TREE_URL_SIZE]; /* of every --send, for tree.send */
 };
 
-enum { OPTIONS_PROCEED = -1 };
-
-/* Returns OPTIONS_PROCEED, or the status to exit with after printing the help or a complaint. */
+/* Returns CLI_PROCEED, or the status to exit with after printing the help or a complaint. */
 int options_parse(struct collector_options *options, int argc, char **argv);
 
 #endif

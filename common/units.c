@@ -210,9 +210,3 @@ double units_parse_duration(const char *text)
     }
     return number == 0 && !*end ? 0 : UNKNOWN;
 }
-
-struct label units_local_time(double time)
-{
-    const struct label label = units_moment(time, "%F %R");
-    return same(label.text, "-") ? units_label("?") : label;
-}

@@ -20,7 +20,6 @@ struct label units_percent(double share);                 /* "31%", "<1%" */
 struct label units_count(double count, const char *noun); /* "1 core", "2 cores" */
 struct label units_number(double number);                 /* "48213", "0.5" */
 struct label units_cores(double cores);                   /* "4", "1.5", "<0.1" */
-struct label units_local_time(double time);               /* "2026-03-01 14:30", or "?" */
 
 /* Values for sbatch, rounded up to a tidy size. */
 struct label units_slurm_memory(double bytes); /* "350M", "22G" */

@@ -32,38 +32,8 @@ static const char help[] =
 
 struct options {
     const char *root;
-    bool json;
+    bool json, markdown;
 };
-
-static int parse_options(struct options *options, int argc, char **argv)
-{
-    static const struct option names[] = {{"root", required_argument, NULL, 'r'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"markdown", no_argument, NULL, 'm'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-    for (int code; (code = getopt_long(argc, argv, ":h", names, NULL)) != -1;) {
-        switch (code) {
-        case 'r':
-            if (!*optarg)
-                return cli_misuse("nomad probe", "--root needs a directory");
-            options->root = optarg;
-            break;
-        case 'j':
-            options->json = true;
-            break;
-        case 'm':
-            reference_print();
-            exit(cli_finish(EXIT_SUCCESS));
-        case 'h':
-            fputs(help, stdout);
-            exit(cli_finish(EXIT_SUCCESS));
-        default:
-            return cli_bad_option("nomad probe", code, argv);
-        }
-    }
-    return argc - optind > 1 ? cli_misuse("nomad probe", "name one probe at a time") : 0;
-}
 
 static void print_list(const cJSON *entries)
 {
@@ -131,8 +101,22 @@ static int read_probe(const struct probe *probe, const struct options *options)
 int probe_command_main(int argc, char **argv)
 {
     struct options options = {.root = ""};
-    if (parse_options(&options, argc, argv) != 0)
-        return EXIT_USAGE;
+    const struct cli_option list[] = {
+        {"root", .text = &options.root},
+        {"json", .flag = &options.json},
+        {"markdown", .flag = &options.markdown},
+        {0},
+    };
+    const int status =
+        cli_parse(&(struct cli){"nomad probe", help, list, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return cli_finish(status);
+    if (options.markdown) {
+        reference_print();
+        return cli_finish(EXIT_SUCCESS);
+    }
+    if (argc - optind > 1)
+        return cli_misuse("nomad probe", "name one probe at a time");
     const struct probe *probe = optind < argc ? probe_named(argv[optind]) : NULL;
     if (optind < argc && !probe)
         return cli_misuse("nomad probe",

@@ -62,7 +62,7 @@ static int resolve_names(const struct work *work)
         else if (!request->trusts_names && !has_heard_of(work->store, name))
             return refuse_name(work->plan, name);
     }
-    return OPTIONS_PROCEED;
+    return CLI_PROCEED;
 }
 
 /* A site's token gets only the orders that spell its cluster as it does. */
@@ -199,7 +199,7 @@ static int change_orders(struct work *work)
     if (work->store && geteuid() != 0 && !store_is_owned_by(work->store, geteuid()))
         return text_complain("only root and the owner of %s may give orders", database);
     const int status = resolve_names(work);
-    if (status != OPTIONS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     store_close(work->store);
@@ -246,7 +246,7 @@ static int require_hub(const struct order_request *request, const struct plan *p
     const bool is_site_hub = has_keeper && tree_sends(tree) && tree->keep;
     if (!is_site_hub && (request->settings.database || !tree_sends(&plan->tree) ||
                          !tree_sends(tree) || (is_sent_to && !tree->keep)))
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     return text_complain("%s takes its orders from %s; run this on the hub. \"nomad collect "
                          "--list\" shows those that hold here",
                          has_keeper ? keeper : "this host", tree->parents[0]);
@@ -254,7 +254,7 @@ static int require_hub(const struct order_request *request, const struct plan *p
 
 static int run(struct order_request *request, const struct plan *plan)
 {
-    if (require_hub(request, plan) != OPTIONS_PROCEED)
+    if (require_hub(request, plan) != CLI_PROCEED)
         return EXIT_FAILURE;
     struct work work = {request, plan, .now = clock_read(CLOCK_REALTIME)};
     struct errtext err;
@@ -274,7 +274,7 @@ int command_orders(int argc, char **argv)
 {
     struct order_request request;
     int status = order_request_parse(&request, argc, argv);
-    if (status != OPTIONS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     static struct plan plan;
     struct errtext err;

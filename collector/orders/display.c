@@ -45,7 +45,7 @@ static struct line line_of(const cJSON *entry, double now)
     if (known(order.until))
         snprintf(line.cells[ENDS], CELL_SIZE, "in %s", units_duration(order.until - now).text);
     snprintf(line.cells[GIVEN], CELL_SIZE, "%s by %s",
-             units_local_time(json_get_figure(entry, "given")).text, user ? user : "?");
+             units_moment(json_get_figure(entry, "given"), "%F %R").text, user ? user : "?");
     describe_reach(line.cells[WHERE], &order);
     return line;
 }
@@ -94,7 +94,7 @@ void display_confirm(const struct order *order, bool has_met_order, double now)
         say("%s: there was no order for %s.", order->probe, reach);
     else if (known(order->until))
         say("%s: %s, on %s, for %s (until %s).", order->probe, action, reach,
-            units_duration(order->until - now).text, units_local_time(order->until).text);
+            units_duration(order->until - now).text, units_moment(order->until, "%F %R").text);
     else
         say("%s: %s, on %s, until it is reset.", order->probe, action, reach);
 }

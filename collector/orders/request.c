@@ -33,7 +33,7 @@ static int take_interval(struct order *order, const char *text)
 {
     order->interval = known_or(text_to_number(text), units_parse_duration(text));
     if (order->interval >= ORDERS_MIN_INTERVAL && order->interval <= SETTINGS_MAX_INTERVAL)
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     return cli_misuse(ORDERS_COMMAND, "-i takes from %g to %g seconds, not \"%.40s\"",
                       ORDERS_MIN_INTERVAL, SETTINGS_MAX_INTERVAL, text);
 }
@@ -43,7 +43,7 @@ static int take_duration(struct order_request *request, const char *text)
 {
     request->duration = units_parse_duration(text);
     if (request->duration >= 1 && request->duration <= MAX_DURATION)
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     return cli_misuse(
         ORDERS_COMMAND,
         "--for takes a time with its unit, from 1s to 366d, such as 10m; not \"%.40s\"", text);
@@ -54,7 +54,7 @@ static int take_text(const char **field, const char *option, const char *text)
     if (*field)
         return cli_misuse(ORDERS_COMMAND, "%s is given twice", option);
     *field = text;
-    return *text ? OPTIONS_PROCEED : cli_misuse(ORDERS_COMMAND, "%s needs a value", option);
+    return *text ? CLI_PROCEED : cli_misuse(ORDERS_COMMAND, "%s needs a value", option);
 }
 
 /* "n1 n2" and "n1, n2" become "n1,n2". */
@@ -90,16 +90,16 @@ static int take_option(struct order_request *request, int code, char **argv)
         return take_duration(request, optarg);
     case 'r':
         request->order.is_reduced = true;
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     case 's':
         request->trusts_names = true;
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     case 'a':
         request->resets_all = true;
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     case 'j':
         request->json = true;
-        return OPTIONS_PROCEED;
+        return CLI_PROCEED;
     case 'h':
         fputs(help, stdout);
         return EXIT_SUCCESS;
@@ -118,7 +118,7 @@ static int take_probes(struct order_request *request, char *word)
             return cli_misuse(ORDERS_COMMAND, "name at most %d probes", REQUEST_MAX_PROBES);
         request->probes[request->probe_count++] = name;
     }
-    return OPTIONS_PROCEED;
+    return CLI_PROCEED;
 }
 
 static const char *find_conflict(const struct order_request *request)
@@ -147,7 +147,7 @@ static int check_nodes(struct order *order)
         return cli_misuse(ORDERS_COMMAND,
                           "\"%.40s\" is no list of up to %d nodes, such as n[01-08]", order->nodes,
                           HOSTLIST_MAX_HOSTS);
-    return OPTIONS_PROCEED;
+    return CLI_PROCEED;
 }
 
 int order_request_parse(struct order_request *request, int argc, char **argv)
@@ -168,19 +168,19 @@ int order_request_parse(struct order_request *request, int argc, char **argv)
     };
     *request = (struct order_request){.order = {.interval = UNKNOWN, .until = UNKNOWN},
                                       .duration = UNKNOWN};
-    int status = OPTIONS_PROCEED;
+    int status = CLI_PROCEED;
     for (int code;
-         status == OPTIONS_PROCEED && (code = getopt_long(argc, argv, ":hi:", names, NULL)) != -1;)
+         status == CLI_PROCEED && (code = getopt_long(argc, argv, ":hi:", names, NULL)) != -1;)
         status = take_option(request, code, argv);
-    if (status != OPTIONS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     request->lists = same(argv[optind], "orders");
     request->order.action = orders_action_named(argv[optind]);
     if (!request->lists && request->order.action == ACTION_COUNT)
         return cli_misuse(ORDERS_COMMAND, "say enable, disable, reset or orders first");
-    for (int i = optind + 1; status == OPTIONS_PROCEED && i < argc; i++)
+    for (int i = optind + 1; status == CLI_PROCEED && i < argc; i++)
         status = take_probes(request, argv[i]);
-    if (status != OPTIONS_PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     const char *conflict = find_conflict(request);
     return conflict ? cli_misuse(ORDERS_COMMAND, "%s", conflict) : check_nodes(&request->order);

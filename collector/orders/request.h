@@ -20,7 +20,7 @@ struct order_request {
     char cluster[SETTINGS_NAME_SIZE]; /* for order.cluster, as the database spells it */
 };
 
-/* Returns OPTIONS_PROCEED, or the status to exit with. It borrows from argv, and changes it. */
+/* Returns CLI_PROCEED, or the status to exit with. It borrows from argv, and changes it. */
 int order_request_parse(struct order_request *request, int argc, char **argv);
 
 #endif

@@ -104,30 +104,19 @@ static int run(struct request request)
 int command_import_nomad_db(int argc, char **argv)
 {
     struct request request = {0};
-    const char **const texts[] = {&request.plan.cluster, &request.plan.host,
-                                  &request.plan.only_site, &request.flags.database,
-                                  &request.flags.file};
-    /* The first are in the order of texts. */
-    static const struct option names[] = {
-        {"cluster", required_argument, NULL, 't'}, {"node", required_argument, NULL, 't'},
-        {"site", required_argument, NULL, 't'},    {"db", required_argument, NULL, 't'},
-        {"config", required_argument, NULL, 't'},  {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},          {0},
+    const struct cli_option list[] = {
+        {"cluster", .text = &request.plan.cluster},
+        {"node", .text = &request.plan.host},
+        {"site", .text = &request.plan.only_site},
+        {"db", .text = &request.flags.database},
+        {"config", .text = &request.flags.file},
+        {"json", .flag = &request.json},
+        {0},
     };
-    for (int code, index = 0; (code = getopt_long(argc, argv, ":h", names, &index)) != -1;) {
-        if (code == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
-        if (code == 'j')
-            request.json = true;
-        else if (code != 't')
-            return cli_bad_option(COMMAND, code, argv);
-        else if (!*optarg)
-            return cli_misuse(COMMAND, "--%s needs a value", names[index].name);
-        else
-            *texts[index] = optarg;
-    }
+    const int status =
+        cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (argc - optind != 1)
         return cli_misuse(COMMAND, "name one file");
     request.file = argv[optind];

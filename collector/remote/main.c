@@ -79,19 +79,17 @@ static void print_counts(const struct shipping *shipping)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {{"db", required_argument, NULL, 'd'},
-                                            {"config", required_argument, NULL, 'c'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     install_locate(INSTALLED_SHIPPER, NULL);
     struct settings_flags flags = {0};
-    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (code == 'h')
-            return cli_finish(fputs(help, stdout) == EOF);
-        if (code != 'd' && code != 'c')
-            return cli_bad_option(COMMAND, code, argv);
-        *(code == 'd' ? &flags.database : &flags.file) = optarg;
-    }
+    const struct cli_option list[] = {
+        {"db", .text = &flags.database},
+        {"config", .text = &flags.file},
+        {0},
+    };
+    const int status =
+        cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = false}, argc, argv);
+    if (status != CLI_PROCEED)
+        return cli_finish(status);
     if (optind < argc)
         return cli_misuse(COMMAND, "unexpected \"%s\"", argv[optind]);
     struct shipping shipping = {.oldest_shipped = UNKNOWN};

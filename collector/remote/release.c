@@ -132,7 +132,7 @@ static int blame_missing(const struct shipping *shipping, const char *table, dou
     return errtext_set(err,
                        "%s does not give back what it took of %s at %s, so the database keeps it; "
                        "is the store's retention shorter than keep_days?",
-                       shipping->remote->query_url, table, units_local_time(hour).text);
+                       shipping->remote->query_url, table, units_moment(hour, "%F %R").text);
 }
 
 static enum answer release_table(struct shipping *shipping, const char *table, double deadline,
