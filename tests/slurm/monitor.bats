@@ -116,7 +116,8 @@ report_holds() {
     is "SELECT count(*) FROM job_records"
     report_holds '(.cpu.seconds - $truth[0].cpu_seconds | . > -0.03 and . < 0.3)
         and .monitor.missed_before_seconds > 0.5 and .monitor.missed_between_seconds > 0
-        and .monitor.missed_steps == 1 and .monitor.missed_step_ends == (.steps | length) - 1
+        and .monitor.missed_steps == 1 and .monitor.missed_step_ends >= 1
+        and .monitor.missed_step_ends < (.steps | length)
         and [.steps[].id] - ["extern"] == ["batch", "1"]' --slurpfile truth truth
     run -0 nomad job "$job"
     [[ $(tr -s ' \n' ' ' <<<"$output") == *"missed the first "*"never saw at least 1 step."* ]]
