@@ -47,7 +47,9 @@ static int take_offset(void *offset, const char *text, struct errtext *err)
 
 static int parse(struct view_request *request, int argc, char **argv)
 {
+    const char *unused = NULL; /* no view reads --by, but a released flag stays */
     const struct cli_option table[] = {
+        {"by", .text = &unused},
         JOBS_OPTIONS(&request->options),
         JOBS_SORT_OPTION(&request->options),
         {"q", .text = &request->sought},

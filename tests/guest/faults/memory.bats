@@ -48,6 +48,8 @@ advised_memory() {
 }
 
 @test "with swap, it is told what it had swapped out, and to ask for more than it held in all" {
+    # shellcheck disable=SC2034 # for await: the leak alone takes 90 seconds
+    local patience=900
     swapon /var/tmp/swap
     batch --nomad --mem=60M --wrap "exec $leak"
     warned_before_kill
