@@ -73,3 +73,10 @@ bool jobid_has_task(const struct jobid *id, double task)
 {
     return known(task) && count_tasks(id, task) > 0;
 }
+
+bool jobid_fits_url(const char *text, size_t length)
+{
+    const char *digits = after_prefix(text, "run-") ? text + strlen("run-") : text;
+    return *digits >= '0' && *digits <= '9' &&
+           digits + strspn(digits, "0123456789_+") == text + length;
+}

@@ -19,5 +19,7 @@ bool jobid_parse(struct jobid *id, const char *text);
 /* How many tasks a range holds. UNKNOWN for any other id, and if Slurm has cut the range short. */
 double jobid_count_tasks(const struct jobid *id);
 bool jobid_has_task(const struct jobid *id, double task);
+/* Whether the first length bytes, and no more, can name a job in an address: 48213, 15_3, run-7. */
+bool jobid_fits_url(const char *text, size_t length);
 
 #endif

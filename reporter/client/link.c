@@ -5,6 +5,7 @@
 #include "common/cli.h"
 #include "common/keys.h"
 #include "common/net/client.h"
+#include "common/slurm/jobid.h"
 #include "common/text.h"
 #include "reporter/client/request.h"
 
@@ -29,12 +30,6 @@ struct options {
     bool json;
 };
 
-static bool is_job_id(const char *text)
-{
-    const char *digits = after_prefix(text, "run-") ? text + strlen("run-") : text;
-    return *digits >= '0' && *digits <= '9' && !digits[strspn(digits, "0123456789_+")];
-}
-
 static int parse_options(struct options *options, int argc, char **argv)
 {
     const struct cli_option table[] = {
@@ -51,7 +46,7 @@ static int parse_options(struct options *options, int argc, char **argv)
     options->id = argv[optind];
     if (argc - optind > 1)
         return cli_misuse(COMMAND, "unexpected \"%.40s\" after the job's id", argv[optind + 1]);
-    if (options->id && !is_job_id(options->id))
+    if (options->id && !jobid_fits_url(options->id, strlen(options->id)))
         return cli_misuse(COMMAND, "\"%.40s\" is not a job's id such as 48213 or 15_3",
                           options->id);
     return CLI_PROCEED;

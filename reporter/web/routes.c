@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/slurm/jobid.h"
 #include "common/text.h"
 #include "reporter/web/reply.h"
 #include "reporter/web/routes.h"
@@ -89,13 +90,6 @@ static bool is_word(const char *text, size_t length, const char *word)
 }
 
 /* Anything else, "nomad job" would take for a directory. */
-static bool is_job_id(const char *text, size_t length)
-{
-    const char *digits = after_prefix(text, "run-") ? text + strlen("run-") : text;
-    return *digits >= '0' && *digits <= '9' &&
-           digits + strspn(digits, "0123456789_+") == text + length;
-}
-
 /* Sets *part to what stands for ID or NAME. */
 static bool matches(const char *pattern, const char *path, const char **part, size_t *part_length)
 {
@@ -103,7 +97,7 @@ static bool matches(const char *pattern, const char *path, const char **part, si
         const size_t wanted = strcspn(pattern, "/"), given = strcspn(path, "/");
         const bool is_id = is_word(pattern, wanted, "ID");
         if (is_id || is_word(pattern, wanted, "NAME")) {
-            if (given == 0 || (is_id && !is_job_id(path, given)))
+            if (given == 0 || (is_id && !jobid_fits_url(path, given)))
                 return false;
             *part = path;
             *part_length = given;
@@ -139,7 +133,7 @@ static int add_parameter(struct call *call, const struct server_pair *pair, stru
     const char *value = pair->value ? pair->value : "";
     if (!form)
         return errtext_set(err, "this route has no parameter \"%.40s\"", pair->name);
-    if (after_prefix(form, "=ID") && !is_job_id(value, strlen(value)))
+    if (after_prefix(form, "=ID") && !jobid_fits_url(value, strlen(value)))
         return errtext_set(err, "%s needs a job's id", pair->name);
     /* A transcript is bounded by its size. */
     const bool is_paged = !after_prefix(call->route->path, "terminal/");
