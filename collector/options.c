@@ -51,7 +51,8 @@ static int take_names(void *owner, const char *names, struct errtext *err)
     if (!names[strspn(names, OPTIONS_NAME_SEPARATORS)])
         return errtext_set(err, "-C needs a collector's name; --list shows them");
     if ((size_t)snprintf(options->chosen + used, room, "%s,", names) >= room)
-        return errtext_set(err, "-C has too many names");
+        return errtext_set(err, "-C has too many names: over %zu bytes",
+                           sizeof(options->chosen) - 2);
     return 0;
 }
 
@@ -60,7 +61,7 @@ static int take_parents(void *owner, const char *urls, struct errtext *err)
     struct collector_options *options = owner;
     char list[sizeof(options->parents)];
     if (snprintf(list, sizeof(list), "%s", urls) >= (int)sizeof(list))
-        return errtext_set(err, "--send has too many URLs");
+        return errtext_set(err, "--send takes up to %d URLs", TREE_MAX_PARENTS);
     const char *url = strtok(list, OPTIONS_NAME_SEPARATORS);
     if (!url)
         return errtext_set(err, "--send needs a URL, such as http://hub:8426");
@@ -70,7 +71,7 @@ static int take_parents(void *owner, const char *urls, struct errtext *err)
         if (address_tidy_url(tidy, url, err) != 0)
             return errtext_set(err, "--send: %s", err->text);
         if ((size_t)snprintf(options->parents + used, room, "%s,", tidy) >= room)
-            return errtext_set(err, "--send has too many URLs");
+            return errtext_set(err, "--send takes up to %d URLs", TREE_MAX_PARENTS);
     }
     options->tree.send = options->parents;
     return 0;

@@ -51,7 +51,8 @@ int roster_forget(struct store *store, const char *cluster, const char *node_lis
 {
     struct hostlist nodes;
     if (hostlist_expand(&nodes, node_list) != 0)
-        return cli_misuse("nomad db", "\"%.40s\" is no list of nodes, such as n[01-04]", node_list);
+        return cli_misuse("nomad db", "\"%.40s\" is no list of up to %d nodes, such as n[01-04]",
+                          node_list, HOSTLIST_MAX_HOSTS);
     const double count = delete_nodes(store, cluster, &nodes);
     hostlist_clear(&nodes);
     struct errtext err;

@@ -70,3 +70,21 @@ bool clock_await(int fd, short events, double deadline)
     while (ready < 0 && errno == EINTR);
     return ready > 0;
 }
+
+bool clock_await_any(struct pollfd *watches, size_t count, double deadline)
+{
+    struct pollfd used[count + 1];
+    size_t used_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (watches[i].fd >= 0)
+            used[used_count++] = watches[i];
+    }
+    const double wanted = deadline - clock_now();
+    const double left = wanted > INT_MAX ? INT_MAX : wanted > 0 ? wanted : 0;
+    const struct timespec timeout = clock_to_timespec(left);
+    if (ppoll(used, used_count, &timeout, NULL) <= 0)
+        return false;
+    for (size_t i = 0, next = 0; i < count; i++)
+        watches[i].revents = (short)(watches[i].fd >= 0 ? used[next++].revents : 0);
+    return true;
+}

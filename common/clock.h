@@ -2,6 +2,7 @@
 #ifndef NOMAD_CLOCK_H
 #define NOMAD_CLOCK_H
 
+#include <poll.h>
 #include <stdbool.h>
 #include <sys/time.h>
 #include <time.h>
@@ -22,5 +23,8 @@ int clock_poll_timeout(double deadline);
 void clock_sleep(double seconds);
 /* Whether fd became ready for events, or was closed at the far end, before deadline. */
 bool clock_await(int fd, short events, double deadline);
+/* Whether any did. A watch whose fd is -1 is skipped, and takes nothing of the limit on open files,
+ * past which poll() fails at once. A signal ends the wait. */
+bool clock_await_any(struct pollfd *watches, size_t count, double deadline);
 
 #endif

@@ -8,7 +8,8 @@ struct errtext {
     char text[512];
 };
 
-/* Fill err and return -1. errno is kept, and the arguments may include err->text itself. */
+/* Fill err and return -1. errno is kept, and the arguments may include err->text itself.
+ * Too long a text loses its middle. */
 int errtext_set(struct errtext *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

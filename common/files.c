@@ -76,6 +76,38 @@ FILE *files_read_at(int dir, const char *name)
     return file;
 }
 
+FILE *files_read_within(const char *path, off_t *max_bytes)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    struct stat status;
+    FILE *file = NULL;
+    if (fstat(fd, &status) == 0 && (S_ISREG(status.st_mode) || same(path, "/dev/null")) &&
+        status.st_size <= *max_bytes)
+        file = fdopen(fd, "r");
+    else
+        errno = EFBIG;
+    if (file)
+        *max_bytes -= status.st_size;
+    else
+        files_close(&fd);
+    return file;
+}
+
+int files_finish(FILE *out, const char *path)
+{
+    const bool has_failed = ferror(out);
+    if (fclose(out) == 0 && !has_failed)
+        return 0;
+    const int cause = errno;
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+    errno = cause;
+    return -1;
+}
+
 DIR *files_list_at(int dir, const char *name)
 {
     int fd = openat(dir, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -15,6 +15,11 @@ int files_write_all(int fd, const void *data, size_t size);
 int files_replace(int dir, const char *name, const void *data, size_t size);
 /* Open a regular file for reading. Follows no link and never blocks on a FIFO. */
 FILE *files_read_at(int dir, const char *name);
+/* Open /dev/null or a regular file of at most max_bytes, or else fail with EFBIG. Follows links,
+ * never blocks on a FIFO, and takes its size off max_bytes. */
+FILE *files_read_within(const char *path, off_t *max_bytes);
+/* fclose() a file that was written at path. What was not written whole is deleted. */
+int files_finish(FILE *out, const char *path);
 /* Open name in dir (or "." for dir itself) for listing. Follows no link. */
 DIR *files_list_at(int dir, const char *name);
 /* The next entry's name, without "." and "..". Accepts NULL. */

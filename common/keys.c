@@ -7,7 +7,7 @@
 int keys_set_text(char *field, size_t size, const char *value, struct errtext *err)
 {
     if (value && (size_t)snprintf(field, size, "%s", value) >= size)
-        return errtext_set(err, "\"%.40s...\" is too long", value);
+        return errtext_set(err, "\"%.40s...\" is too long: over %zu bytes", value, size - 1);
     return 0;
 }
 

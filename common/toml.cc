@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <toml++/toml.h>
 #include <unistd.h>
@@ -23,7 +24,13 @@ namespace
 /* Deeper values become TOML_OTHER, which bounds the recursion. */
 constexpr int max_depth = 16;
 /* Each dot of a key nests a table, and toml++ recurses through those with no limit of its own. */
-constexpr long max_dots = 10000;
+long max_dots()
+{
+    constexpr rlim_t most = 10000, stack_bytes_each = 512;
+    rlimit stack = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_STACK, &stack);
+    return static_cast<long>(std::min(most, stack.rlim_cur / stack_bytes_each));
+}
 
 template <typename T> T *allocated(T *memory)
 {
@@ -111,10 +118,13 @@ int toml_read(struct toml_value *root, const char *path, int max_kib, struct err
         return errtext_set(err, "%s is not a plain file of at most %d KiB", path, max_kib);
     try {
         std::ifstream file(path);
-        if (std::count(std::istreambuf_iterator<char>(file), {}, '.') > max_dots)
+        if (!file)
+            return errtext_set(err, "cannot read %s: %s", path, strerror(errno));
+        if (std::count(std::istreambuf_iterator<char>(file), {}, '.') > max_dots())
             return errtext_set(err, "%s has more than %ld dots, which could nest too deeply", path,
-                               max_dots);
-        convert(*root, toml::parse_file(path), 0);
+                               max_dots());
+        file.seekg(0);
+        convert(*root, toml::parse(file, std::string_view(path)), 0);
         return 0;
     } catch (const toml::parse_error &error) {
         return errtext_set(err, "%s:%u: %s%s", path, error.source().begin.line, error.what(),

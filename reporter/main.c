@@ -7,11 +7,16 @@
 #include "reporter/commands/commands.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+static sighandler_t inherited_xfsz;
+
 static int exec_installed(const char *installed, char **argv)
 {
+    /* The command of "nomad run" would inherit ours. */
+    signal(SIGXFSZ, inherited_xfsz);
     char path[PATH_MAX];
     argv[0] = (char *)install_path(path, installed);
     execv(path, argv);
@@ -117,6 +122,8 @@ static void print_help(FILE *out)
 int main(int argc, char **argv)
 {
     install_locate(INSTALLED_REPORTER, NULL);
+    /* A limit on file size then fails a write, as a full disk does. */
+    inherited_xfsz = signal(SIGXFSZ, SIG_IGN);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

@@ -257,7 +257,7 @@ static void wait_and_hear(struct server *server, double until)
         watch[WATCH_PEERS + i] = (struct pollfd){peer->fd, POLLIN, 0};
         notes[i] = (struct pollfd){peer->step.meter ? peer->step.notes_fd : -1, POLLIN, 0};
     }
-    if (poll(watch, WATCH_PEERS + 2 * count, clock_poll_timeout(until)) <= 0)
+    if (!clock_await_any(watch, WATCH_PEERS + 2 * count, until))
         return;
     if (watch[WATCH_NOTES].revents)
         follower_read_notes(&server->follower);

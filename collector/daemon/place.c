@@ -72,7 +72,12 @@ bool place_read(struct place *place, const char *slurm_conf, const char *host)
 {
     *place = (struct place){0};
     snprintf(place->node, sizeof(place->node), "%s", host);
-    return slurm_conf_each(slurm_conf, look_at_line, &(struct search){place, host, 0});
+    struct errtext left_out = {""};
+    const bool was_read =
+        slurm_conf_each(slurm_conf, look_at_line, &(struct search){place, host, 0}, &left_out);
+    if (*left_out.text)
+        text_complain("%s", left_out.text);
+    return was_read;
 }
 
 static bool read_usual_file(struct place *place, const char *host)

@@ -358,9 +358,7 @@ static void await_events(struct scheduler *scheduler, double deadline)
     duty_watch(&scheduler->duty, &watches[DUTY]);
     for (size_t i = 0; i < count; i++)
         watches[FIRST_TASK + i] = runner_watch(&tasks[i].state.runner);
-    const double left = fmin(fmax(0, deadline - clock_now()), SETTINGS_MAX_INTERVAL);
-    const struct timespec timeout = clock_to_timespec(left);
-    if (ppoll(watches, FIRST_TASK + count, &timeout, NULL) <= 0)
+    if (!clock_await_any(watches, FIRST_TASK + count, deadline))
         return;
     for (size_t i = 0; i < count; i++) {
         struct result result;

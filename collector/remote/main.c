@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -80,6 +81,7 @@ static void print_counts(const struct shipping *shipping)
 int main(int argc, char **argv)
 {
     install_locate(INSTALLED_SHIPPER, NULL);
+    signal(SIGXFSZ, SIG_IGN);
     struct settings_flags flags = {0};
     const struct cli_option list[] = {
         {"db", .text = &flags.database},

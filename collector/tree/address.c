@@ -52,7 +52,8 @@ int address_tidy_url(char url[TREE_URL_SIZE], const char *typed, struct errtext 
         return errtext_set(err, "\"%.60s\" is not a URL such as http://hub:8426", typed);
     if (snprintf(url, TREE_URL_SIZE, "%s://%s", is_secure ? "https" : "http", rest) >=
         TREE_URL_SIZE)
-        return errtext_set(err, "\"%.40s...\" is too long", typed);
+        return errtext_set(err, "\"%.40s...\" is too long: over %d bytes", typed,
+                           TREE_URL_SIZE - 1);
     size_t end = strlen(url);
     while (url[end - 1] == '/')
         url[--end] = '\0';

@@ -29,7 +29,8 @@ static int take_words(struct tree_settings *tree, const char *text, text_take_f 
         const size_t length = strcspn(text, ", ");
         char word[TREE_URL_SIZE];
         if (snprintf(word, sizeof(word), "%.*s", (int)length, text) >= (int)sizeof(word))
-            return errtext_set(err, "\"%.40s...\" is too long", text);
+            return errtext_set(err, "\"%.40s...\" is too long: over %zu bytes", text,
+                               sizeof(word) - 1);
         if (take(tree, word, err) != 0)
             return -1;
         text += length;

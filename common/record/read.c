@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { MAX_RECORD_MIB = 256, MAX_PLAIN_DIGITS = 15 };
 
@@ -214,7 +215,10 @@ static int read_lines(struct record *record, FILE *in, char *text, size_t *numbe
         if (!text[strspn(text, " \t\r\n")] || read_plain_sample(record, text, listener))
             continue;
         text_repair(text);
+        errno = 0;
         cJSON *line = cJSON_ParseWithOpts(text, NULL, true);
+        if (!line && errno == ENOMEM)
+            return errtext_set(err, "out of memory");
         if (!line && !whole && has_header)
             break;
         const int result =
@@ -234,6 +238,11 @@ static int read_lines(struct record *record, FILE *in, char *text, size_t *numbe
 struct record *record_read(FILE *in, const char *name, const struct sample_listener *listener,
                            struct errtext *err)
 {
+    struct stat status;
+    if (fstat(fileno(in), &status) == 0 && status.st_size > MAX_RECORD_MIB << 20) {
+        errtext_set(err, "%s is larger than %d MiB", name, MAX_RECORD_MIB);
+        return NULL;
+    }
     struct record *record = record_create();
     char *text = malloc(RECORD_MAX_LINE_BYTES);
     size_t number = 0;

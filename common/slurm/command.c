@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { KEPT_ERROR_BYTES = 2048, EXIT_CANNOT_RUN = 127 };
+enum { KEPT_ERROR_BYTES = 2048, EXIT_CANNOT_RUN = 127, MAX_LINE_MIB = 32, MAX_LINES = 10000000 };
 
 struct slurm_command {
     char name[32];
@@ -22,6 +22,9 @@ struct slurm_command {
     FILE *output;
     double timeout_seconds, deadline;
     bool timed_out;
+    int max_mib;
+    size_t bytes, lines, line_bytes; /* of its output so far, and of the last line */
+    struct errtext excess;           /* the limit that those have passed */
     int errors_fd;
     char errors[KEPT_ERROR_BYTES + 1]; /* the end of its stderr */
     size_t errors_size;
@@ -121,11 +124,35 @@ static void read_errors(struct slurm_command *command)
     command->errors[command->errors_size] = '\0';
 }
 
+static bool is_within_limits(struct slurm_command *command, const char *piece, size_t size)
+{
+    command->bytes += size;
+    command->line_bytes += size;
+    for (const char *at = piece, *end = piece + size;
+         (at = memchr(at, '\n', (size_t)(end - at)));) {
+        command->lines++;
+        command->line_bytes = (size_t)(end - ++at);
+    }
+    struct errtext *excess = &command->excess;
+    if (command->line_bytes > MAX_LINE_MIB << 20)
+        errtext_set(excess, "%s printed a line of over %d MiB", command->name, MAX_LINE_MIB);
+    else if (command->lines > MAX_LINES)
+        errtext_set(excess, "%s printed over %d lines", command->name, MAX_LINES);
+    else if (command->bytes > (size_t)command->max_mib << 20)
+        errtext_set(excess, "%s printed over %d MiB", command->name, command->max_mib);
+    return !*excess->text;
+}
+
+static bool is_cut_off(const struct slurm_command *command)
+{
+    return command->timed_out || *command->excess.text;
+}
+
 /* Reads stderr meanwhile, which would stall the command once its pipe was full. */
 static ssize_t read_output(void *cookie, char *buffer, size_t size)
 {
     struct slurm_command *command = cookie;
-    while (command->child.pid > 0 && !command->timed_out) {
+    while (command->child.pid > 0 && !is_cut_off(command)) {
         struct pollfd ends[] = {{.fd = command->child.output_fd, .events = POLLIN},
                                 {.fd = command->errors_fd, .events = POLLIN}};
         const int patience = clock_poll_timeout(command->deadline);
@@ -137,13 +164,16 @@ static ssize_t read_output(void *cookie, char *buffer, size_t size)
             continue;
         }
         const ssize_t got = read(ends[0].fd, buffer, size);
+        if (got > 0 && !is_within_limits(command, buffer, (size_t)got))
+            return 0;
         if (got >= 0 || errno != EINTR)
             return got;
     }
     return 0;
 }
 
-struct slurm_command *slurm_command_start(const char *const argv[], double timeout_seconds)
+struct slurm_command *slurm_command_start(const char *const argv[], double timeout_seconds,
+                                          int max_mib)
 {
     struct slurm_command *command = calloc(1, sizeof(*command));
     if (command)
@@ -155,6 +185,7 @@ struct slurm_command *slurm_command_start(const char *const argv[], double timeo
     snprintf(command->name, sizeof(command->name), "%s", argv[0]);
     command->timeout_seconds = timeout_seconds;
     command->deadline = clock_now() + timeout_seconds;
+    command->max_mib = max_mib;
     command->errors_fd = -1;
     command->start_result = spawn(command, argv);
     return command;
@@ -214,7 +245,12 @@ static enum command_result await_end(struct slurm_command *command, struct errte
         *err = command->start_failure;
         return command->start_result;
     }
-    if ((getc(command->output) != EOF && !command->timed_out) || ferror(command->output)) {
+    const bool has_more = getc(command->output) != EOF;
+    if (*command->excess.text) {
+        *err = command->excess;
+        return COMMAND_FAILED;
+    }
+    if ((has_more && !command->timed_out) || ferror(command->output)) {
         errtext_set(err, "%s's output was not read to its end", command->name);
         return COMMAND_FAILED;
     }
@@ -240,7 +276,7 @@ enum command_result slurm_command_finish(struct slurm_command *command, struct e
 enum command_result slurm_command_run(const char *const argv[], double timeout_seconds,
                                       slurm_line_f take, void *context, struct errtext *err)
 {
-    struct slurm_command *command = slurm_command_start(argv, timeout_seconds);
+    struct slurm_command *command = slurm_command_start(argv, timeout_seconds, COMMAND_MAX_MIB);
     if (!command) {
         errtext_set(err, "cannot run %s: out of memory", argv[0]);
         return COMMAND_FAILED;
@@ -249,7 +285,7 @@ enum command_result slurm_command_run(const char *const argv[], double timeout_s
     char *line = NULL;
     size_t size = 0, number = 0;
     bool refused = false;
-    while (!refused && getline(&line, &size, command->output) > 0 && !command->timed_out) {
+    while (!refused && getline(&line, &size, command->output) > 0 && !is_cut_off(command)) {
         number++;
         line[strcspn(line, "\n")] = '\0';
         refused = take(context, line, &refusal) != 0;

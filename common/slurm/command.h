@@ -16,6 +16,9 @@ enum command_result {
 
 struct slurm_command;
 
+/* Of output that is taken as it comes. */
+enum { COMMAND_MAX_MIB = 1024 };
+
 /* Take the commands from this directory alone: settings.slurm_bin. With "", as at the start, they
  * are looked for on PATH, then where configure found Slurm. */
 void slurm_commands_from(const char *directory);
@@ -23,8 +26,9 @@ void slurm_commands_from(const char *directory);
 int slurm_command_find(char path[PATH_MAX], const char *name, struct errtext *err);
 
 /* argv[0] is a name such as "sacct". Returns NULL only for lack of memory. */
-struct slurm_command *slurm_command_start(const char *const argv[], double timeout_seconds);
-/* Its output, which ends early at the time-out. */
+struct slurm_command *slurm_command_start(const char *const argv[], double timeout_seconds,
+                                          int max_mib);
+/* Its output, which ends early at the time-out, past max_mib, or at too long or too many lines. */
 FILE *slurm_command_output(const struct slurm_command *command);
 /* Ends and frees it. Only COMMAND_OK means that the output was whole; otherwise err says why. */
 enum command_result slurm_command_finish(struct slurm_command *command, struct errtext *err);

@@ -1,19 +1,24 @@
 #include "config.h"
 
+#include "common/files.h"
 #include "common/slurm/conf.h"
 #include "common/text.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_INCLUDE_DEPTH = 4 };
+enum { MAX_INCLUDE_DEPTH = 4, MAX_FILES = 4096 };
 #define BLANKS " \t\r\n"
 
 struct reading {
     const char *main_file;
     conf_visit_f visit;
     void *context;
+    off_t bytes_left;
+    int files_left;
+    struct errtext *left_out;
 };
 
 const char *conf_line_value(const struct conf_line *line, const char *key)
@@ -43,9 +48,9 @@ static void split_line(struct conf_line *line, char *text)
     }
 }
 
-static bool read_file(const struct reading *reading, const char *path, int depth);
+static bool read_file(struct reading *reading, const char *path, int depth);
 
-static void include(const struct reading *reading, char *name, int depth)
+static void include(struct reading *reading, char *name, int depth)
 {
     name += strspn(name, BLANKS);
     name[strcspn(name, BLANKS)] = '\0';
@@ -57,10 +62,16 @@ static void include(const struct reading *reading, char *name, int depth)
         read_file(reading, path, depth + 1);
 }
 
-static bool read_file(const struct reading *reading, const char *path, int depth)
+static bool read_file(struct reading *reading, const char *path, int depth)
 {
     static const char directive[] = "Include";
-    FILE *file = fopen(path, "re");
+    errno = EFBIG;
+    FILE *file = reading->files_left-- > 0 ? files_read_within(path, &reading->bytes_left) : NULL;
+    if (!file && errno == EFBIG)
+        errtext_set(reading->left_out,
+                    "%s was left out: slurm.conf and what it includes must be at most %d plain "
+                    "files, of %d MiB in all",
+                    path, MAX_FILES, CONF_MAX_MIB);
     if (!file)
         return false;
     char *text = NULL;
@@ -81,9 +92,10 @@ static bool read_file(const struct reading *reading, const char *path, int depth
     return true;
 }
 
-bool slurm_conf_each(const char *path, conf_visit_f visit, void *context)
+bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out)
 {
-    return read_file(&(struct reading){path, visit, context}, path, 0);
+    struct reading reading = {path, visit, context, CONF_MAX_MIB << 20, MAX_FILES, left_out};
+    return read_file(&reading, path, 0);
 }
 
 struct search {
@@ -104,5 +116,6 @@ static void look_for_memory(void *context, const struct conf_line *line)
 bool slurm_conf_is_standard_memory(const char *path, double bytes, double cpus)
 {
     struct search search = {.mebibytes = bytes / MIB, .cpus = cpus};
-    return path && slurm_conf_each(path, look_for_memory, &search) && search.found;
+    struct errtext ignored;
+    return path && slurm_conf_each(path, look_for_memory, &search, &ignored) && search.found;
 }

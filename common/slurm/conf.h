@@ -2,10 +2,12 @@
 #ifndef NOMAD_SLURM_CONF_H
 #define NOMAD_SLURM_CONF_H
 
+#include "common/errtext.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CONF_MAX_WORDS = 64 };
+enum { CONF_MAX_WORDS = 64, CONF_MAX_MIB = 16 /* with what it includes */ };
 
 /* The KEY=VALUE words of one line, which last for the visit. */
 struct conf_line {
@@ -14,8 +16,9 @@ struct conf_line {
 };
 
 typedef void (*conf_visit_f)(void *context, const struct conf_line *line);
-/* Visit each line of the file and of those that it includes. Returns whether it could be read. */
-bool slurm_conf_each(const char *path, conf_visit_f visit, void *context);
+/* Visit each line of the file and of those that it includes. Returns whether it could be read.
+ * left_out names a file that is past the limits, and is otherwise left alone. */
+bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out);
 /* Without its quotes; NULL if the line has no such key, in any case of letters. */
 const char *conf_line_value(const struct conf_line *line, const char *key);
 

@@ -1,6 +1,8 @@
 #include "config.h"
 
 #include "common/base.h"
+#include "common/files.h"
+#include "common/slurm/conf.h"
 #include "common/slurm/gres.h"
 #include "common/slurm/hostlist.h"
 
@@ -15,6 +17,7 @@ struct reading {
     struct gres_gpus *gpus;
     const char *slurm_conf, *node;
     int files_left;
+    off_t bytes_left;
     bool node_has_own_detection;
 };
 
@@ -96,7 +99,7 @@ static void read_file(struct reading *reading, const char *name)
     const int folder = slash && *name != '/' ? (int)(slash - reading->slurm_conf + 1) : 0;
     char path[PATH_MAX], *text = NULL;
     snprintf(path, sizeof(path), "%.*s%s", folder, reading->slurm_conf, name);
-    FILE *file = reading->files_left-- > 0 ? fopen(path, "re") : NULL;
+    FILE *file = reading->files_left-- > 0 ? files_read_within(path, &reading->bytes_left) : NULL;
     if (!file)
         return;
     size_t size = 0;
@@ -118,7 +121,8 @@ static void read_file(struct reading *reading, const char *name)
 
 void gres_read(struct gres_gpus *gpus, const char *slurm_conf, const char *node)
 {
-    struct reading reading = {gpus, slurm_conf, node, .files_left = MAX_FILES};
+    struct reading reading = {gpus, slurm_conf, node, .files_left = MAX_FILES,
+                              .bytes_left = CONF_MAX_MIB << 20};
     gpus->detected = false;
     gpus->count = 0;
     if (slurm_conf)

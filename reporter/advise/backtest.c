@@ -2,6 +2,7 @@
 
 #include "reporter/advise/backtest.h"
 
+#include "common/files.h"
 #include "reporter/advise/replay.h"
 #include "reporter/render/csv.h"
 
@@ -50,8 +51,7 @@ static int write_csv(const char *path, const struct answer *list, size_t count, 
         csv_put_figure(out, list[i].bytes);
         fputc('\n', out);
     }
-    const bool failed = ferror(out);
-    if (fclose(out) != 0 || failed)
+    if (files_finish(out, path) != 0)
         return errtext_set(err, "cannot write %s: %s", path, strerror(errno));
     return 0;
 }

@@ -16,6 +16,7 @@
 #include "reporter/demo/notice.h"
 #include "sql/clusters.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #define COMMAND "nomad alerts"
@@ -228,6 +229,7 @@ static int run(struct call *call, const struct action *action)
 int main(int argc, char **argv)
 {
     install_locate(INSTALLED_ALERTS, NULL);
+    signal(SIGXFSZ, SIG_IGN);
     static struct call call;
     const int status = parse_options(&call, argc, argv);
     if (status != CLI_PROCEED)

@@ -3,6 +3,7 @@
 
 #include "common/cause.h"
 #include "common/cli.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "reporter/aspects/energy.h"
 #include "reporter/commands/commands.h"
@@ -117,8 +118,9 @@ static int write_page(struct report *report, const struct options *options)
     if (!page)
         return text_complain("out of memory");
     FILE *file = fopen(options->html, "we");
-    const bool written = file && fputs(page, file) >= 0;
-    const bool saved = file && fclose(file) == 0 && written;
+    if (file)
+        fputs(page, file);
+    const bool saved = file && files_finish(file, options->html) == 0;
     const int result =
         saved ? EXIT_SUCCESS : text_complain("cannot write %s: %s", options->html, strerror(errno));
     free(page);

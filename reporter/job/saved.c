@@ -28,12 +28,15 @@ static cJSON *parse_summary(char *text, const char *path, struct errtext *err)
 {
     text_repair(text);
     const char *end = text;
+    errno = 0;
     cJSON *document = cJSON_ParseWithOpts(text, &end, true);
     const double format = json_get_figure(document, "format");
     if (format == DOCUMENT_FORMAT && json_get_text(json_get(document, "job"), "id"))
         return document;
     if (!*text)
         errtext_set(err, "%s is empty", path);
+    else if (!document && errno == ENOMEM)
+        errtext_set(err, "cannot read %s: out of memory", path);
     else if (!document)
         errtext_set(err, "%s:%zu: not valid JSON at \"%.*s\"", path, line_at(text, end),
                     (int)fmin((double)strcspn(end, "\r\n"), 20), end);

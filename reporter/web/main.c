@@ -133,6 +133,7 @@ int main(int argc, char **argv)
 {
     static struct web_settings settings;
     install_locate(INSTALLED_SERVER, NULL);
+    signal(SIGXFSZ, SIG_IGN);
     struct options options = {0};
     const int status = parse_options(&options, argc, argv);
     if (status != CLI_PROCEED)

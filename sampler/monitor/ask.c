@@ -8,6 +8,7 @@
 #include "sampler/monitor/ask.h"
 
 #define TIMEOUT_SECONDS 10.0
+enum { MAX_ANSWER_MIB = 32 };
 
 /* These come before the fields that squeue_parse() reads. None is a user's text. */
 #define OWN_FORMAT                                                                                 \
@@ -18,7 +19,7 @@ enum { JOB_ID, UID, RESTARTS, ARRAY_ID, ARRAY_TASK, HET_ID, HET_OFFSET, CPUS, NO
 /* All that it printed, for the caller to free; or NULL. */
 static char *output_of(const char *const argv[], struct errtext *err)
 {
-    struct slurm_command *command = slurm_command_start(argv, TIMEOUT_SECONDS);
+    struct slurm_command *command = slurm_command_start(argv, TIMEOUT_SECONDS, MAX_ANSWER_MIB);
     if (!command) {
         errtext_set(err, "cannot run %s: out of memory", argv[0]);
         return NULL;

@@ -32,7 +32,7 @@ enum command_result sacct_ask(const char *const selection[], double timeout_seco
                                                      delimiter,      format};
     for (size_t i = 0; i < SACCT_MAX_SELECTION && selection[i]; i++)
         argv[8 + i] = selection[i];
-    struct slurm_command *command = slurm_command_start(argv, timeout_seconds);
+    struct slurm_command *command = slurm_command_start(argv, timeout_seconds, COMMAND_MAX_MIB);
     if (!command) {
         errtext_set(err, "cannot run sacct: out of memory");
         return COMMAND_FAILED;

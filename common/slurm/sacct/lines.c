@@ -7,6 +7,8 @@
 
 /* Small enough to be in the cache still when it is parsed. */
 enum { READ_SIZE = 128 * 1024 };
+/* A spreadsheet may save a million empty rows, each as its bare delimiters. */
+enum { MAX_BARREN_BYTES = 256 << 20, MAX_BARREN_LINES = 2000000 };
 
 int sacct_lines_open(struct lines *lines, int fd)
 {
@@ -82,6 +84,10 @@ static void take_first_piece(struct lines *lines, size_t count)
 
 static void read_more(struct lines *lines)
 {
+    if (lines->barren_bytes > MAX_BARREN_BYTES || lines->barren_lines > MAX_BARREN_LINES) {
+        fail(lines, "it has had no readable row for 256 MiB or 2000000 lines");
+        return;
+    }
     lines->end -= lines->start;
     memmove(lines->buffer, lines->buffer + lines->start, lines->end);
     lines->start = 0;
@@ -135,4 +141,11 @@ void sacct_lines_drop(struct lines *lines, size_t offset, size_t count)
 {
     lines->start += offset;
     lines->number += count;
+    lines->barren_bytes += offset;
+    lines->barren_lines += count;
+}
+
+void sacct_lines_found_row(struct lines *lines)
+{
+    lines->barren_bytes = lines->barren_lines = 0;
 }

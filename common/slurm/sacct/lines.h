@@ -11,9 +11,10 @@ enum { SACCT_MAX_ROW = 1 << 20 };
 struct lines {
     struct sacct_source *source;
     char *buffer;
-    size_t start, end; /* of what is read and not yet dropped */
-    size_t number;     /* of the line at start */
-    char line_end;     /* 0 until the first has been seen */
+    size_t start, end;                 /* of what is read and not yet dropped */
+    size_t number;                     /* of the line at start */
+    size_t barren_bytes, barren_lines; /* dropped since sacct_lines_found_row() */
+    char line_end;                     /* 0 until the first has been seen */
     bool begun, ended, can_rewind;
     char *wide; /* UTF-16 that has yet to be decoded; NULL for other files */
     size_t wide_length;
@@ -38,5 +39,7 @@ void sacct_lines_rewind(struct lines *lines);
 bool sacct_lines_peek(struct lines *lines, size_t offset, struct line *line);
 /* Move past count lines, to that offset. */
 void sacct_lines_drop(struct lines *lines, size_t offset, size_t count);
+/* The file ends early where too much passes without a call of this. */
+void sacct_lines_found_row(struct lines *lines);
 
 #endif

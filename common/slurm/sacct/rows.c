@@ -138,6 +138,7 @@ static bool read_joined(struct rows *rows, bool may_be_odd, struct sacct_row *ro
         if (sacct_fields_read(&rows->fields, layout, rows->joined, length, true, row, &ignored) &&
             (may_be_odd || !is_odd(layout, row))) {
             sacct_lines_drop(&rows->lines, line.next, count);
+            sacct_lines_found_row(&rows->lines);
             return true;
         }
         tries++;
@@ -196,6 +197,8 @@ enum row_result sacct_rows_next(struct rows *rows, struct sacct_row *row, struct
                 read_alone(rows, &line, row, why);
         }
         sacct_lines_drop(&rows->lines, line.next, 1);
+        if (is_row)
+            sacct_lines_found_row(&rows->lines);
         if (!is_rest) {
             rows->follows_row = is_row;
             return is_row ? ROW_READ : ROW_UNREADABLE;

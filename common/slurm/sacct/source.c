@@ -6,12 +6,15 @@
 #include <isa-l/igzip_lib.h>
 #include <unistd.h>
 
+enum { MAX_IDLE_BYTES = 64 << 20 };
+
 enum stage { AT_START, IN_PLAIN, IN_HEADER, IN_MEMBER, AFTER_MEMBER, AT_END };
 
 struct sacct_source {
     int fd;
     off_t origin; /* -1 for a pipe */
     size_t offset;
+    size_t asked_at; /* the offset when this read began */
     enum stage stage;
     bool exhausted; /* fd is, though input may hold more */
     const char *failure;
@@ -23,7 +26,7 @@ struct sacct_source {
 
 static void begin(struct sacct_source *source)
 {
-    source->offset = 0;
+    source->offset = source->asked_at = 0;
     source->stage = AT_START;
     source->exhausted = false;
     source->failure = NULL;
@@ -74,6 +77,10 @@ static size_t read_fully(struct sacct_source *source, void *out, size_t size)
 static bool has_input(struct sacct_source *source)
 {
     struct inflate_state *inflater = &source->inflater;
+    if (source->offset - source->asked_at > MAX_IDLE_BYTES) {
+        source->exhausted = true;
+        fail(source, "64 MiB of the gzip data hold next to nothing");
+    }
     if (inflater->avail_in == 0) {
         inflater->next_in = source->input;
         inflater->avail_in = (uint32_t)read_fully(source, source->input, sizeof(source->input));
@@ -153,6 +160,7 @@ static bool begins_as_gzip(struct sacct_source *source)
 size_t sacct_source_read(struct sacct_source *source, char *out, size_t size)
 {
     size_t done = 0;
+    source->asked_at = source->offset;
     while (done < size && source->stage != AT_END) {
         if (source->stage == AT_START)
             source->stage = begins_as_gzip(source) ? AFTER_MEMBER : IN_PLAIN;

@@ -38,12 +38,9 @@ FILE *draft_create(const char *path, struct errtext *err)
 
 int draft_finish(FILE *draft, const char *path, struct errtext *err)
 {
-    const bool failed = ferror(draft);
-    if (fclose(draft) == 0 && !failed)
+    if (files_finish(draft, path) == 0)
         return 0;
-    errtext_set(err, "cannot write %s: %s", path, strerror(errno));
-    unlink(path);
-    return -1;
+    return errtext_set(err, "cannot write %s: %s", path, strerror(errno));
 }
 
 void draft_announce(const char *path, size_t count, const char *noun, const char *key, bool json,

@@ -53,6 +53,8 @@ enum ledger_field {
     FIELD_COUNT,
 };
 
+enum { LEDGER_MAX_NODES = 262144 };
+
 struct ledger {
     struct reading *reading;
     struct usage_span year_before, months;
@@ -68,6 +70,7 @@ struct ledger {
     size_t record_count;
     bool lacks_raw_ids;
     bool failed; /* for lack of memory */
+    bool has_too_many_nodes;
 
     /* Of all the cluster's records, whatever their dates. */
     size_t seen;

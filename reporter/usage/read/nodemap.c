@@ -82,16 +82,18 @@ static bool gather_host(void *names, const char *name, size_t length)
 /* Without a tier map, every node that the period's runs used is on it. */
 static void gather_from_runs(struct nodemap *map, struct textset *names)
 {
-    const struct ledger *ledger = map->ledger;
+    struct ledger *ledger = map->ledger;
     bool *is_done = calloc(ledger->node_lists.count + 1, sizeof(*is_done));
     map->failed |= !is_done;
-    for (size_t i = 0; is_done && i < ledger->count; i++) {
+    for (size_t i = 0; is_done && !map->failed && i < ledger->count; i++) {
         const int32_t list = (int32_t)ledger->entries[i].run.placement;
         if (list == USAGE_NONE || is_done[list] ||
             !ledger_belongs(&ledger->entries[i], data_of(map)->period))
             continue;
         is_done[list] = true;
         hostlist_visit(ledger->node_lists.texts[list], gather_host, names);
+        ledger->has_too_many_nodes = names->count > LEDGER_MAX_NODES;
+        map->failed |= ledger->has_too_many_nodes;
     }
     free(is_done);
 }

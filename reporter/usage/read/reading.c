@@ -119,7 +119,9 @@ static int read_runs(struct reading *reading, struct ledger *ledger, struct errt
         return -1;
     struct sieve_notes notes = {0};
     if (ledger->failed || !names_are_complete(reading->names) || !sieve_runs(ledger, &notes))
-        return errtext_set(err, "out of memory");
+        return ledger->has_too_many_nodes
+                   ? errtext_set(err, "the period's jobs name over %d nodes", LEDGER_MAX_NODES)
+                   : errtext_set(err, "out of memory");
     coverage_describe(ledger, &notes);
     return 0;
 }
