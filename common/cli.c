@@ -31,6 +31,9 @@ int cli_bad_option(const char *command, int code, char *const argv[])
     const char *option = optopt && !after_prefix(typed, "--") ? letter : typed;
     if (code == ':')
         return cli_misuse(command, "%s needs a value", option);
+    /* A long option sets optopt only if getopt knows it. */
+    if (optopt && option == typed && strchr(typed, '='))
+        return cli_misuse(command, "%.*s takes no value", (int)strcspn(typed, "="), typed);
     return cli_misuse(command, "unknown option %s", option);
 }
 

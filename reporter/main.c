@@ -128,6 +128,11 @@ int main(int argc, char **argv)
         print_help(stderr);
         return EXIT_USAGE;
     }
+    static char help_flag[] = "--help";
+    if (argc == 3 && same(argv[1], "help") && *argv[2] != '-') {
+        argv[1] = argv[2];
+        argv[2] = help_flag;
+    }
     if (same(argv[1], "--help") || same(argv[1], "-h") || same(argv[1], "help")) {
         print_help(stdout);
         return cli_finish(EXIT_SUCCESS);

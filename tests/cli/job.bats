@@ -229,6 +229,9 @@ EOF
     fails 2 'give one job id or directory*' 41 42
     fails 2 '--run needs a number from 1, not "0"*' --run 0 41
     fails 2 'unknown option --frob*' --frob 41
+    fails 2 'unknown option --frob=1*' --frob=1 41
+    fails 2 '--json takes no value*' --json=1 41
+    [[ $("$nomad" help job) == 'Usage: nomad job '* ]]
     run -0 "$nomad" job --help
     [[ ${lines[0]} == 'Usage: nomad job '* ]]
 }
