@@ -88,7 +88,8 @@ MIGRATIONS = \
 	$(srcdir)/sql/migrations/017-coordinators.sql \
 	$(srcdir)/sql/migrations/018-speed.sql \
 	$(srcdir)/sql/migrations/019-live.sql \
-	$(srcdir)/sql/migrations/020-swap.sql
+	$(srcdir)/sql/migrations/020-swap.sql \
+	$(srcdir)/sql/migrations/021-runs.sql
 # "NOMD" in ASCII.
 APPLICATION_ID = 1313819972
 

@@ -26,6 +26,10 @@
     " start_time IS NOT NULL, wall_seconds > ?6 FROM jobs"                                         \
     " WHERE (NOT ?12 OR cluster IS ?2) AND" SAME_CLUSTER("cluster", "?2") " AND "
 
+static const char any_record[] =
+    "SELECT 1 FROM job_records AS r CROSS JOIN jobs AS j USING (run_id) WHERE r.raw_id = ?1"
+    " AND (NOT ?3 OR j.cluster IS ?2) AND" SAME_CLUSTER("j.cluster", "?2");
+
 static const char insert_run[] =
     "INSERT INTO jobs (accounted, cluster, raw_id, job_id, array_id, array_task, het_id,"
     " het_offset, waiting_tasks, uid, user_name, group_name, account, job_name, partition, qos,"
@@ -133,8 +137,12 @@ static struct match find_run(struct store *store, const struct sacct_job *job, c
                 "SELECT 1 FROM jobs WHERE raw_id = ? UNION ALL SELECT 1 FROM jobs WHERE job_id = ?",
                 DB_VALUES(db_text(raw_id), db_text(job->job_id))))
         return match;
-    if (raw_id)
-        look_up(store, SAME_RUN "raw_id = ?1", raw_id, job, &match);
+    if (raw_id) {
+        look_up(store, SAME_RUN RUNS_SUBMITTED("?1", "?3 - 60", "?3 + 60"), raw_id, job, &match);
+        match.has_records |=
+            db_run(store, any_record,
+                   DB_VALUES(db_text(raw_id), db_text(job->cluster), db_integer(is_strict)));
+    }
     /* An export without JobIDRaw knows a task only as 15_3. */
     if (!match.run_id && job->job_id && !same(job->job_id, raw_id))
         look_up(store, SAME_RUN "job_id = ?1", job->job_id, job, &match);

@@ -20,19 +20,21 @@ static const char find_match[] =
 
 /* The run in accounting that overlaps ?5 to ?6 most, or misses it by no more than clocks differ.
  * One last seen waiting may have started since, and none lasts beyond the next. */
+/* clang-format off */
+#define LAST_SUBMITTED_BEFORE                                                                      \
+    "(SELECT submit_time FROM jobs WHERE raw_id = ?1 AND accounted AND cluster IS ?2"              \
+    " AND submit_time < ?5 - 70 ORDER BY submit_time DESC LIMIT 1)"
 static const char find_accounted[] =
     "SELECT run_id, min(?6, coalesce(end_time + 1 + 59 * whole_minutes, ?6),"
     "   (SELECT coalesce(min(submit_time + 59 * whole_minutes) + 1, ?6) FROM jobs AS next"
     "     WHERE next.raw_id = ?1 AND next.accounted AND next.submit_time > jobs.submit_time"
-    "     AND" SAME_CLUSTER(
-        "next.cluster",
-        "jobs.cluster") "))"
-                        "   - max(?5, coalesce(start_time, CASE WHEN unfinished_at THEN "
-                        "submit_time END)) AS overlap"
-                        " FROM jobs WHERE raw_id IN (?1, ?7) AND accounted AND" SAME_CLUSTER(
-                            "cluster",
-                            "?2") " AND coalesce(uid = ?3, user_name = ?4, 1) AND overlap > -10"
-                                  " ORDER BY overlap DESC, submit_time DESC LIMIT 1";
+    "     AND next.submit_time <= ?6 AND" SAME_CLUSTER("next.cluster", "jobs.cluster") "))"
+    "   - max(?5, coalesce(start_time, CASE WHEN unfinished_at THEN submit_time END)) AS overlap"
+    " FROM jobs WHERE" RUNS_SUBMITTED("?1, ?7", LAST_SUBMITTED_BEFORE, "?6 + 3600")
+    " AND accounted AND" SAME_CLUSTER("cluster", "?2")
+    " AND coalesce(uid = ?3, user_name = ?4, 1) AND overlap > -10"
+    " ORDER BY overlap DESC, submit_time DESC LIMIT 1";
+/* clang-format on */
 
 static const char find_components[] =
     "SELECT run_id, raw_id FROM jobs WHERE run_id = ?1 UNION ALL"
@@ -111,13 +113,21 @@ int64_t runs_join(struct store *store, const struct record_job *job, double firs
 }
 
 /* Columns: record_id, run_id, raw_id, cluster, uid, user_name, het_id, job_id, first_time,
- * last_time and accounted. The records are in the order of their start. */
+ * last_time and accounted. The records are in the order of their start. Those of a run that has
+ * none near this one stay where they are, unless this one may be what ends that run. */
+/* clang-format off */
 static const char list_records[] =
     "SELECT record_id, j.run_id, r.raw_id, r.cluster, j.uid, j.user_name, j.het_id, j.job_id,"
     " first_time, last_time, j.accounted FROM jobs AS own"
     " JOIN jobs AS j ON (j.raw_id = own.raw_id OR j.job_id = own.raw_id)"
     " JOIN job_records AS r ON r.run_id = j.run_id"
-    " WHERE own.run_id = ? AND" SAME_CLUSTER("j.cluster", "own.cluster") " ORDER BY first_time + 0";
+    " WHERE own.run_id = ? AND" SAME_CLUSTER("j.cluster", "own.cluster")
+    " AND (j.run_id = own.run_id OR (j.accounted AND j.end_time ISNULL)"
+    "   OR EXISTS (SELECT 1 FROM job_records AS near WHERE near.run_id = j.run_id"
+    "     AND coalesce(near.last_time > coalesce(own.submit_time, own.start_time) - 120, 1)"
+    "     AND coalesce(near.first_time < own.end_time + 120, 1)))"
+    " ORDER BY first_time + 0";
+/* clang-format on */
 
 /* Where a node's clock is far off, its record stays with the others that have its token. */
 static const char find_sibling[] =

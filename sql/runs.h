@@ -32,4 +32,11 @@ void runs_load(struct store *store, int64_t run_id, enum record_detail detail,
 struct record *runs_parse_record(const char *text, enum record_detail detail, const char *label,
                                  struct errtext *err);
 
+/* Of the runs with one of these raw ids, those submitted between two times or nobody knows when.
+ * It spares a query the thousands of runs that a scrontab job has. */
+#define RUNS_SUBMITTED(ids, from, to)                                                              \
+    " run_id IN (SELECT run_id FROM jobs WHERE raw_id IN (" ids ") AND submit_time ISNULL"         \
+    " UNION ALL SELECT run_id FROM jobs WHERE raw_id IN (" ids ") AND submit_time"                 \
+    " BETWEEN coalesce(" from ", -1e99) AND coalesce(" to ", 1e99))"
+
 #endif

@@ -334,3 +334,21 @@ nomad: jobs.psv:4: row left out: it has 7 of the header'\''s 19 fields'
     in_any_order 'import others' 'sample 7 start=1700000001'
     same "$(sql 'SELECT count(*), sum(accounted), count(cpu_seconds) FROM jobs')" '4|3|1'
 }
+
+@test "20,000 runs of a scrontab job, which share its id, are told apart within a CPU limit" {
+    runs() {
+        echo 'JobID|State|Submit|Start|End|ElapsedRaw|NCPUS'
+        awk -v from="$1" -v to="$2" 'BEGIN { for (i = from; i < to; i++) {
+            t = 1700000000 + 300 * i; printf "7|COMPLETED|%d|%d|%d|100|2\n", t - 200, t, t + 100 } }'
+    }
+    confined() (ulimit -t 20 && "$@")
+    runs 0 19900 | confined import --cluster alpha -
+    local i
+    for ((i = 19850; i < 19950; i++)); do
+        write_record 7 start=$((1700000000 + 300 * i)) token=$i cpu_seconds=$((i - 19800))
+    done
+    confined collect
+    runs 19800 20000 | confined import --cluster alpha -
+    same "$(sql 'SELECT count(*), sum(accounted), count(cpu_seconds),
+        sum(cpu_seconds = (start_time - 1700000000) / 300 - 19800) FROM jobs')" '20000|20000|100|100'
+}
