@@ -52,7 +52,8 @@ check_page() {
         'Timelines,Where the time went,Steps,Phases,Programs,Nodes,GPUs,MPI,CPU,Memory,File systems,*'
     is_like "$(page 'all(".plot h3").map((title) => title.textContent).join()')" \
         'CPU,Each node,Each core,Threads,Memory,Each GPU,GPU use,GPU memory,GPU power,*,I/O,/*'
-    is_like "$(page 'all(".lane button").map((bar) => bar.textContent).join()')" '0 ranks,fill,solve'
+    # A slow start is a phase too.
+    is_like "$(page 'all(".lane button").map((bar) => bar.textContent).join()')" '0 ranks,*fill,solve'
     is_like "$(legend 'GPU use'), $(legend 'GPU temperature')" 'All 2.4, Hottest 63 °C'
     is_like "$(rows gpus | tail -n 1)" 'n2|3|NVIDIA H100|90%|3.9 GiB|80 GiB|300 W|*|63 °C|*'
     is_like "$(rows mpi)" 'MPI_Barrier|20|*'
