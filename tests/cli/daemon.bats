@@ -156,7 +156,9 @@ enabled() {
         'interval = 0.02' 'duration = 1'
     start_daemon -i 0.5 -C iostat --root root
     eventually holds 'count(*) > 0 FROM iostat_device'
-    printf 'cpu  100 0 100 1050 %d 0 0 0\ncpu0 100 0 100 1050 %d 0 0 0\n' 150 150 1<>root/proc/stat
+    printf 'cpu  100 0 100 1050 %d 0 0 0\ncpu0 100 0 100 1050 %d 0 0 0\n' 150 150 >next
+    # In one write, or a reading could fall between the lines.
+    cat next 1<>root/proc/stat
     eventually holds '(SELECT max(time) FROM iostat_device) > time + 2 FROM trigger_log'
     same "$(sql 'SELECT name, figure FROM trigger_log')" 'slow_io|0.5'
     has_said 'slow_io: iostat_cpu.iowait is 0.5, so iostat runs every 0.02 s for 1 s'
