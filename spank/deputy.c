@@ -62,9 +62,7 @@ const struct stepd_state *deputy_ask(void)
         return NULL;
     /* Until this question is answered, a later one could get its answer. */
     deputy.serves = false;
-    const int64_t billion = 1000000000;
-    const int64_t deadline = (int64_t)((clock_read(CLOCK_REALTIME) + deputy.seconds) * 1e9);
-    const struct timespec until = {deadline / billion, deadline % billion};
+    const struct timespec until = clock_to_timespec(clock_read(CLOCK_REALTIME) + deputy.seconds);
     sem_post(&deputy.asked);
     while (sem_timedwait(&deputy.answered, &until) != 0) {
         if (errno != EINTR)
