@@ -7,6 +7,7 @@
 #include "common/cli.h"
 #include "common/json.h"
 #include "common/settings.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "sql/backup.h"
@@ -249,8 +250,7 @@ int command_db(int argc, char **argv)
     struct request request = {0};
     const struct cli_option list[] = {
         {"cluster", .text = &request.cluster},
-        {"db", .text = &request.flags.database},
-        {"config", .text = &request.flags.file},
+        SETTINGS_OPTIONS(&request.flags),
         {"json", .flag = &request.json},
         {0},
     };

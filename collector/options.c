@@ -3,6 +3,7 @@
 #include "collector/options.h"
 #include "collector/tree/address.h"
 #include "common/cli.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -112,8 +113,7 @@ int options_parse(struct collector_options *options, int argc, char **argv)
         {"metrics", .take = take_metrics, .owner = options->metrics},
         {"root", .text = &options->root},
         {"spool", .text = &options->settings.spool},
-        {"db", .text = &options->settings.database},
-        {"config", .text = &options->settings.file},
+        SETTINGS_OPTIONS(&options->settings),
         {"json", .flag = &options->json},
         {"version", .flag = &version},
         {0},

@@ -29,7 +29,7 @@ libcommon_a_SOURCES = \
 	common/record/write.c common/record/write.h \
 	common/request.c common/request.h \
 	common/run.c common/run.h \
-	common/settings.c common/settings.h \
+	common/settings.c common/settings.h common/settings_options.h \
 	common/site.c common/site.h \
 	common/slurm/command.c common/slurm/command.h \
 	common/slurm/conf.c common/slurm/conf.h \

@@ -10,6 +10,7 @@
 #include "common/clock.h"
 #include "common/json.h"
 #include "common/settings.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 #include "sql/rollup/rollup.h"
 
@@ -108,8 +109,7 @@ int command_import_nomad_db(int argc, char **argv)
         {"cluster", .text = &request.plan.cluster},
         {"node", .text = &request.plan.host},
         {"site", .text = &request.plan.only_site},
-        {"db", .text = &request.flags.database},
-        {"config", .text = &request.flags.file},
+        SETTINGS_OPTIONS(&request.flags),
         {"json", .flag = &request.json},
         {0},
     };

@@ -6,6 +6,7 @@
 #include "common/cli.h"
 #include "common/clock.h"
 #include "common/install.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -84,8 +85,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     struct settings_flags flags = {0};
     const struct cli_option list[] = {
-        {"db", .text = &flags.database},
-        {"config", .text = &flags.file},
+        SETTINGS_OPTIONS(&flags),
         {0},
     };
     const int status =

@@ -190,7 +190,7 @@ static int parse_options(struct call *call, int argc, char **argv)
         {"dry-run", .flag = &call->dry_run},
         {"node", .text = &call->flags.node},
         {"cluster", .text = &call->cluster},
-        REPORTING_SETTINGS(&call->flags),
+        SETTINGS_OPTIONS(&call->flags),
         {"json", .flag = &call->json},
         {0},
     };

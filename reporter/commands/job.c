@@ -86,7 +86,7 @@ static int parse_options(struct options *options, int argc, char **argv)
         {"all", .flag = &options->all},
         {"run", .text = &run},
         {"compare", .text = &options->compare},
-        REPORTING_SETTINGS(&lookup->flags),
+        SETTINGS_OPTIONS(&lookup->flags),
         {"json", .flag = &options->json},
         {"html", .text = &options->html, .flag = &lookup->wants_page},
         {"steps", .flag = &lookup->only_steps},

@@ -26,7 +26,7 @@ typedef int command_f(int argc, char **argv);
 static int command_history(int argc, char **argv)
 {
     struct settings_flags flags = {0};
-    const struct cli_option table[] = {REPORTING_SETTINGS(&flags), {0}};
+    const struct cli_option table[] = {SETTINGS_OPTIONS(&flags), {0}};
     if (cli_parse(&(struct cli){COMMAND, help, .options = table}, argc, argv) != CLI_PROCEED)
         return EXIT_USAGE;
     struct errtext err = {"that describes no job"};

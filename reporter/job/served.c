@@ -116,7 +116,7 @@ int served_command_lookup(int argc, char **argv)
         {"run", .text = &run},
         {"steps", .flag = &lookup.only_steps},
         {"page", .flag = &lookup.wants_page},
-        REPORTING_SETTINGS(&lookup.flags),
+        SETTINGS_OPTIONS(&lookup.flags),
         {0},
     };
     const int status = cli_parse(&(struct cli){COMMAND, "", .options = table}, argc, argv);

@@ -4,6 +4,7 @@
 #include "common/cli.h"
 #include "common/install.h"
 #include "common/keys.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 #include "reporter/web/check.h"
 #include "reporter/web/door.h"
@@ -40,8 +41,7 @@ static int parse_options(struct options *options, int argc, char **argv)
     const struct cli_option table[] = {
         {"listen", .text = &options->listen},
         {"munge-socket", .text = &options->munge_socket},
-        {"db", .text = &options->flags.database},
-        {"config", .text = &options->flags.file},
+        SETTINGS_OPTIONS(&options->flags),
         {"cache", .text = &cache},
         {"check", .flag = &options->only_checks},
         {"json", .flag = &json},
