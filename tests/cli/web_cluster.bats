@@ -159,11 +159,12 @@ Lost|1 job record and 42 runs|Skewed|6m 40s behind the hub"
     shows "$(texts '.tile b')" '195|70%|70%|53%|600|3h 5m'
     shows "$(texts 'h2')" "Partitions|Why jobs wait|Backlog|Everyone's jobs"
     [[ $(texts main) != *n00* ]]
-    local ended
-    ended=$(sqlite3 "$NOMAD_DB" "SELECT count(*) FROM jobs
-        WHERE date(end_time, 'unixepoch') = date($now, 'unixepoch', '-1 day')")
+    local ended day
+    # The jobs span ten hours, which are all today's or partly yesterday's.
+    IFS='|' read -r day ended < <(sqlite3 "$NOMAD_DB" "SELECT date(end_time, 'unixepoch'), count(*)
+        FROM jobs WHERE end_time GROUP BY 1 ORDER BY 2 DESC LIMIT 1")
     [[ $(page "all('.daily .tally:first-child [role=img]').map((bar) => bar.ariaLabel).join('|') + '|'") == \
-        *"$(date -d @$((now - 86400)) '+%-d %b')"*": $ended|"* ]]
+        *"$(date -d "$day" '+%-d %b')"*": $ended|"* ]]
     [[ $(texts '#everyone-s-jobs > p') == "$(api 0 status | jq .jobs.ended) jobs ended in the last 24 hours"* ]]
     nomad analyze >/dev/null
     visit 'patterns?who=all'
