@@ -106,11 +106,6 @@ apt_get() {
         apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null
 }
 
-apt_mirror() {
-    # shellcheck disable=SC2016 # apt's own fields
-    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1 | grep .
-}
-
 apt_install() {
     local log
     log=$(apt_get update 2>&1) || echo "$log" >&2
@@ -198,6 +193,28 @@ install_nvml_header() {
     say "Installing with micromamba: cuda-nvml-dev"
     quietly micromamba create --yes --prefix "$build/nvml" --channel conda-forge cuda-nvml-dev ||
         rm -rf "$build/nvml"
+}
+
+# ---- Debian roots
+
+debian_mirror() {
+    local urls
+    # shellcheck disable=SC2016 # apt's own fields
+    urls=${NOMAD_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian')} || true
+    grep -m 1 . <<<"$urls" || die "set NOMAD_MIRROR"
+}
+
+# is_debian_root FOLDER: whether make_debian_root came to its end there.
+is_debian_root() { [[ -x $1/usr/sbin/policy-rc.d ]]; }
+
+# make_debian_root FOLDER SUITE: a minimal one, in which installing a daemon does not start it.
+make_debian_root() {
+    local url
+    url=$(debian_mirror) || exit
+    have debootstrap || install_packages debootstrap
+    say "Making a root of Debian $2 in $1"
+    quietly unshare --mount debootstrap --variant=minbase "$2" "$1" "$url" || die "debootstrap failed"
+    printf '%s\n' '#!/bin/sh' 'exit 101' | install -m 755 /dev/stdin "$1/usr/sbin/policy-rc.d"
 }
 
 # ---- Building
