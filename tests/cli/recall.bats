@@ -200,6 +200,19 @@ is_not_measured() {
     # Each command gave up after its first request.
     [[ -e heard/2 && ! -e heard/3 ]]
 
+    # The token is read as the user who typed the command.
+    echo sesame >token
+    echo "token_file = '$PWD/token'" >>"$NOMAD_CONFIG"
+    give_stranger data token
+    reason_with() {
+        chmod "$1" token
+        as_stranger "$nomad" status --json | jq -r .cpu.not_measured
+    }
+    [[ $(reason_with 000) == *'token: Permission denied' ]]
+    [[ $(reason_with 644) == *'token is open to all users'* && ! -e heard/3 ]]
+    reason_with 600
+    grep -q '^Authorization: Bearer sesame' heard/3.head
+
     settings '[remote_write]' "url = '$store'"
     stop_store
     rm -r victoria

@@ -51,6 +51,7 @@ accepted() {
     realm=none listen hub "$any" "$tls" "sites = {beta = '$PWD/beta.token', b2 = '$PWD/beta.token'}"
     echo '{"version":"7","orders":[{"cluster":"alpha"},{"cluster":"beta"},{"cluster":null}]}' \
         >hub/spool/orders.json
+    drop_root
     { parcel 2 beta && parcel 3 b2; } | batch >own
     { parcel 4 beta && parcel 5 alpha; } | batch >mixed
     same "$(post "$(bearer beta)" mixed)" '403 this token may not write cluster "alpha"'
@@ -74,6 +75,7 @@ will_not_start() {
 }
 
 @test "it does not start unless it can let someone in safely" {
+    drop_root
     realm=none will_not_start 127.0.0.1 'listening needs MUNGE or a token_file, and munged does*'
     will_not_start 127.0.0.1 'site beta needs a token of its own*' "$beta" "$sites"
     will_not_start 127.0.0.1 'TLS needs both a certificate and its key' "${tls%%$'\n'*}"
@@ -88,6 +90,7 @@ will_not_start() {
 
 @test "without TLS no token is taken from the network, and a relay keeps its own for its parent" {
     isolate
+    drop_root
     will_not_start 0.0.0.0 'a token would travel in the clear to 0.0.0.0:*' "$any"
     will_not_start 0.0.0.0 'a token would travel in the clear*tree.hosts.HUB.sites*' "$sites" \
         'send = "127.0.0.1:1"'

@@ -9,6 +9,8 @@ source "$BATS_TEST_DIRNAME/../lib/daemon.bash"
 source "$BATS_TEST_DIRNAME/../lib/web.bash"
 # shellcheck source=../lib/syscheck.bash
 source "$BATS_TEST_DIRNAME/../lib/syscheck.bash"
+# shellcheck source=../lib/store.bash
+source "$BATS_TEST_DIRNAME/../lib/store.bash"
 
 ann=61001 bob=61002 service=61003
 
@@ -25,6 +27,7 @@ new_site() {
 
 teardown() {
     web_stop
+    stop_store
     [[ ${site:-} ]] || return 0
     BATS_TEST_TMPDIR=$site daemon_teardown
     rm -rf "$site"
@@ -183,4 +186,42 @@ teardown() {
     for request in jobs/3 jobs/nomad-3 "jobs/1?compare=$site/nomad-3" "jobs?db=$NOMAD_DB"; do
         [[ $(api_status $ann "$request") == 40[04] ]]
     done
+}
+
+@test "whoever can query the store reads every job's samples, by its number" {
+    new_site
+    start_prometheus
+    settings '[remote_write]' "url = '$store'"
+    collect
+    "$nomad" collect --once -C remote_write
+    as_uid $ann curl -sS --noproxy '*' "$store/api/v1/query" \
+        --data-urlencode 'query=nomad_job_metrics_needed_bytes[1h]' >found
+    same "$(jq -c '[.data.result[] | [.metric.raw_id, .values[][1]]] | sort' found)" \
+        '[["1","0","1","2"],["2","0","1","2"]]'
+    run ! grep -E "anns|bobs|\"$bob\"" found
+}
+
+@test "root's collector runs what the server's account has put into the database" {
+    new_site
+    "$nomad" db give "$NOMAD_TEST_USER"
+    as_uid "$(id -u "$NOMAD_TEST_USER")" sqlite3 "$NOMAD_DB" 'CREATE TABLE seen (uid);
+        CREATE TRIGGER own AFTER INSERT ON jobs BEGIN INSERT INTO seen VALUES (new.uid); END'
+    collect
+    same "$(sql 'SELECT uid FROM seen ORDER BY 1' | xargs)" "$ann $bob"
+}
+
+@test "job and import read a user's files, and follow their links, as whoever runs them" {
+    new_site
+    install -d -o $bob -m 700 bobs
+    as_uid $bob tee bobs/summary.json <<<'{"format": 1, "job": {"id": "3", "name": "private"}}'
+    as_uid $bob tee bobs/export <<<$'JobID|State|Elapsed|JobName\n4|COMPLETED|00:01:00|private'
+    as_uid $ann mkdir open/anns
+    as_uid $ann ln -s "$site"/bobs/{summary.json,export} open/anns
+    run -1 as_uid $ann "$nomad" job open/anns
+    [[ $output != *private* ]]
+    run -1 as_uid $ann "$nomad" import sacct --db open/anns/nomad.db open/anns/export
+    [[ $output == *'export: Permission denied'* ]]
+    same "$("$nomad" job --json open/anns | jq -r .job.name)" private
+    "$nomad" import sacct open/anns/export
+    same "$(sql 'SELECT job_name FROM jobs')" private
 }

@@ -84,6 +84,7 @@ keeps_all() {
 @test "a token goes only to a host that the authority vouches for" {
     parcel 1 beta | queue samples
     listen hub "$tls" "$sites"
+    drop_root node
     host node "$beta"
     keeps_all '*certificate*'
     host node "$beta" "authority = '$realms/other-ca.pem'"
@@ -96,6 +97,42 @@ keeps_all() {
     keeps_all 'the secret would travel in the clear; use https://' "http://0.0.0.0:$port"
     run -0 send_once
     same "$(outbox hub)" 1
+}
+
+@test "a user sends only with a token that they, but not all, may read" {
+    needs_root
+    parcel 1 beta | queue samples
+    listen hub "$sites"
+    drop_root node
+    keeps_all 'it answered 403: uid * is neither root nor the service account'
+    host node "$beta"
+    chown root beta.token
+    run -1 send_once
+    [[ $output == *'beta.token: Permission denied' ]]
+    chmod 644 beta.token
+    run -1 send_once
+    [[ $output == *'beta.token is open to all users'* ]]
+    chgrp "$stranger" beta.token
+    chmod 640 beta.token
+    run -0 send_once
+    same "$(outbox hub)" 1
+}
+
+@test "without TLS a user who listens on a stopped relay's port gets its batches, and gives orders" {
+    parcel 1 | queue samples
+    listen relay
+    kill "$pid"
+    wait "$pid"
+    drop_root
+    at_port=$port listen users
+    echo '{"version":"1","orders":[{"probe":"numa"}]}' >users/spool/orders.json
+    # shellcheck disable=SC2034 # the sender is root again
+    inside=()
+    umask 022
+    keeps_all '*it does not speak TLS? use http://*' "https://127.0.0.1:$port"
+    run -0 send_once
+    same "$(outbox users)" 1
+    same "$(jq -r '.orders[].probe' node/spool/orders.json)" numa
 }
 
 @test "a parent that objects to the sender costs it nothing" {

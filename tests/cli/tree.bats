@@ -71,6 +71,18 @@ Sent all that waited."
     same "$(ls n1) $(waiting_on n1)" 'spool '
 }
 
+@test "root with the MUNGE key, and a user with the tree's token, store any job under any name" {
+    boot_hub --token-file any.token
+    end_job n1 7 uid=61002
+    once n1 --send "http://$hub" -C spool --cluster beta
+    end_job n2 8 uid=61002
+    give_stranger n2 any.token
+    as_stranger "$nomad" collect --once -C spool --node n2 --spool n2/spool --send "http://$hub" \
+        --token-file any.token --cluster gamma
+    halt hub
+    same "$(sql 'SELECT job_id, uid, cluster FROM jobs ORDER BY 1' | xargs)" '7|61002|beta 8|61002|gamma'
+}
+
 # Never remake these files: nodes that send such batches outlive a hub's upgrade.
 @test "a hub takes batches of format 1, once each" {
     local file url=http://$hub

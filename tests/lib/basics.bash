@@ -29,6 +29,21 @@ needs_root() {
     ((EUID == 0)) || skip "needs root"
 }
 
+# An ordinary user with no account, and the words that run a command as them. Without root it is the
+# caller, who is ordinary already.
+stranger=$EUID become_stranger=()
+((EUID != 0)) || stranger=61001 become_stranger=(setpriv --reuid 61001 --regid 61001 --clear-groups)
+
+as_stranger() {
+    "${become_stranger[@]}" "$@"
+}
+
+# give_stranger PATH...: these become theirs, and they may enter the test's folder.
+give_stranger() {
+    chmod o+x "$BATS_RUN_TMPDIR" "${BATS_TEST_TMPDIR%/*}" "$BATS_TEST_TMPDIR"
+    chown -R "$stranger" "$@"
+}
+
 free_port() {
     perl -MIO::Socket::INET -e \
         'print IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1)->sockport'

@@ -64,6 +64,15 @@ isolate() {
     eventually test -e isolated
 }
 
+# drop_root [PATH...]: from here on the programs and post() run as an ordinary user, who owns the
+# tokens, the keys of TLS and those paths.
+drop_root() {
+    give_stranger ./*.token "$realms"/{hub,ca}.key "$@"
+    chmod 777 .
+    umask 0
+    inside+=("${become_stranger[@]}")
+}
+
 # host NAME [SETTING...]: the settings are of [tree].
 host() {
     mkdir -p "$1"

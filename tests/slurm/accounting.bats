@@ -83,6 +83,14 @@ alter_accounting() {
     [[ $output == "export.psv: read 1 job (0 new) and $steps steps." ]]
 }
 
+@test "a line break in a job's name passes for a row in an export, but not for the collector" {
+    submit --job-name=$'mine\n900001|root|COMPLETED|00:01:00|claimed' --wrap true
+    becomes "$job" state COMPLETED
+    stored 900001 user_name ''
+    sacct -a -X -P -o JobID,User,State,Elapsed,JobName -j "$job" | nomad import sacct -
+    stored 900001 'user_name, job_name' 'root|claimed'
+}
+
 @test "the sampler's records and accounting's runs become the same jobs, whichever comes first" {
     batch --nomad=record --array=1-2 --wrap 'srun true'
     local array=$job

@@ -22,8 +22,8 @@ teardown() {
     check_unharmed
 }
 
-as_stranger() {
-    setpriv --reuid 61001 --regid 61001 --clear-groups "$@"
+as_account() {
+    setpriv --reuid "$1" --regid "$(id -g "$1")" --clear-groups "${@:2}"
 }
 
 let_go() {
@@ -47,12 +47,46 @@ let_go() {
         pid=$(samplers | head -n 1)
         [[ $(grep ^Uid "/proc/$pid/status" | xargs) == "Uid: $service $uid $service $uid" ]]
         [[ $(tr '\0' '\n' <"/proc/$pid/environ") == "SLURM_CONF=$SLURM_CONF" ]]
+        run ! as_account nobody kill -0 "$pid"
+        as_account daemon kill -0 "$pid"
         let_go
         wait $!
         await_last_job
         compgen -G "$NOMAD_SPOOL/done/$job.$uid.*"
     done
     [[ ! -e spool && -z $(find . ! -user "$NOMAD_TEST_USER") ]]
+}
+
+@test "the account of user=, by default nobody, can kill a sampler" {
+    touch hold
+    submit --nomad --wrap "$held; echo result"
+    await test -e started
+    as_account nobody kill -KILL "$(samplers | head -n 1)"
+    let_go
+    same "$(<out)" result
+    one_line_of_ours "$(<err)" 'nomad: no summary: the sampler has died'
+}
+
+@test "a user can misstate their own job, and its nodes and limit if Slurm is not asked" {
+    cat >task <<'END'
+use Socket;
+system('nomad', 'mark', 'claimed');
+socket(my $notes, AF_UNIX, SOCK_DGRAM, 0) or die;
+send($notes, "mpi 0 1 1 1 1 1000000000\nclaimed\nMPICH 4\nMPI_Send 77 5000 8", 0,
+    "\1\0\0nomad/$ENV{NOMAD_SOCKET}") or die;
+END
+    misstate() {
+        as_user salloc -J true -t 5 env SLURM_JOB_NAME=claimed SLURM_ARRAY_JOB_ID=9000 \
+            SLURM_ARRAY_TASK_ID=4 SLURM_JOB_NODELIST='n[1-2]' SLURM_JOB_START_TIME=1000 \
+            SLURM_JOB_END_TIME=8200 srun --nomad=record perl task
+        await_last_job
+    }
+    misstate
+    stored_holds '.job.name == "claimed" and .job.id == "9000_4" and .phases[1].name == "claimed"
+        and .mpi.library == "MPICH 4" and .coverage.nodes == 1 and .time.limit_seconds == 300'
+    plugin_arguments squeue=off
+    misstate
+    stored_holds '.coverage.nodes == 2 and .time.limit_seconds == 7200 and .job.started > 8200'
 }
 
 @test "a job reaches nothing in the spool, and its sampler heeds no other user" {
