@@ -15,6 +15,8 @@
 
 enum { MAX_PEERS = 2048, MAX_VARIABLES = 2048 };
 enum { WATCH_LISTENER, WATCH_NOTES, WATCH_PEERS };
+/* A million of them add up to RECORD_MAX_FIGURE. */
+#define MAX_FIGURE 1e18
 
 /* How long to stay with no step, should job_epilog never come. */
 #define LINGER_AFTER_RUN 60.0
@@ -86,13 +88,50 @@ static void drop_step(struct server *server, struct peer *peer)
     server->must_save = true;
 }
 
+static bool is_flag(const bool *flag)
+{
+    return *(const unsigned char *)flag <= 1;
+}
+
+/* One such figure in the record would make all of it unreadable. */
+static void forget_impossible(struct message *message)
+{
+    struct reaped *reaped = &message->reaped;
+    double *const figures[] = {&message->time,
+                               &message->seconds_to_answer,
+                               &message->parent_resident_bytes,
+                               &message->cpus,
+                               &message->job_cores,
+                               &message->job_memory_bytes,
+                               &message->exit_code,
+                               &message->signal,
+                               &reaped->cpu_seconds,
+                               &reaped->max_resident_bytes,
+                               &reaped->faults,
+                               &reaped->major_faults,
+                               &reaped->voluntary_switches,
+                               &reaped->involuntary_switches,
+                               &reaped->io.read_bytes,
+                               &reaped->io.write_bytes,
+                               &reaped->io.storage_read_bytes,
+                               &reaped->io.storage_write_bytes};
+    for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+        if (!(*figures[i] >= 0 && *figures[i] < MAX_FIGURE))
+            *figures[i] = UNKNOWN;
+    }
+    message->seconds_to_answer = known_or(message->seconds_to_answer, 0);
+}
+
 /* Point server->env at the packet's variables. Returns whether the packet is well formed. */
 static bool unpack(struct server *server, size_t size)
 {
-    const struct message *message = &server->packet.message;
+    struct message *message = &server->packet.message;
     if (size < sizeof(*message) || message->version != MESSAGE_VERSION ||
         size != sizeof(*message) + (size_t)message->task_count * sizeof(pid_t) + message->env_bytes)
         return false;
+    if (!is_flag(&message->first_node) || !is_flag(&message->reports) || !is_flag(&message->adopts))
+        return false;
+    forget_impossible(message);
     char *const end = server->packet.bytes + size;
     if (message->env_bytes > 0 && end[-1] != '\0')
         return false;
@@ -316,6 +355,8 @@ int server_run(const struct follower_setup *setup, const struct server_sockets *
     if (result == 0)
         serve(server);
     follower_clear(&server->follower);
+    for (size_t i = 0; i < server->peer_count; i++)
+        files_close(&server->peers[i].fd);
     free(server->peers);
     free(server);
     return result == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

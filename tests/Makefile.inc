@@ -114,7 +114,9 @@ FUZZ_TARGETS = \
 	tests/fuzz/jobenv.fuzz \
 	tests/fuzz/jobname.fuzz \
 	tests/fuzz/kernel.fuzz \
+	tests/fuzz/ledger.fuzz \
 	tests/fuzz/machine.fuzz \
+	tests/fuzz/messages.fuzz \
 	tests/fuzz/monitor.fuzz \
 	tests/fuzz/mounts.fuzz \
 	tests/fuzz/mpi_note.fuzz \

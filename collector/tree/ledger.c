@@ -14,6 +14,8 @@
 /* A change to struct ledger needs another. */
 #define MAGIC "nomad outbox 1"
 enum { BLOCK_BYTES = 4096 };
+/* Only damage takes a count this far, and from here it cannot overflow. */
+#define MAX_COUNT (UINT64_C(1) << 50)
 
 _Static_assert(sizeof(struct ledger) <= BLOCK_BYTES, "a kill can split a write between pages");
 
@@ -28,14 +30,23 @@ double ledger_room_for(size_t size)
     return ceil((double)size / BLOCK_BYTES) * BLOCK_BYTES;
 }
 
+/* Or else the next hop would refuse each report of losses. */
+static bool can_report(const struct ledger *ledger)
+{
+    const struct stream *stream = &ledger->stream;
+    return memchr(stream->name, '\0', sizeof(stream->name)) && ledger->has_report <= 1 &&
+           stream->last_number >= ledger->has_report && stream->last_number <= MAX_COUNT;
+}
+
 static bool is_sound(const struct ledger *ledger)
 {
     for (size_t i = 0; i < ARRAY_SIZE(ledger->queues); i++) {
         const struct queue *queue = &ledger->queues[i];
-        if (queue->swept > queue->first || queue->first > queue->next)
+        if (queue->swept > queue->first || queue->first > queue->next || queue->next > MAX_COUNT ||
+            !known(queue->bytes))
             return false;
     }
-    return memcmp(ledger->magic, MAGIC, sizeof(MAGIC)) == 0;
+    return memcmp(ledger->magic, MAGIC, sizeof(MAGIC)) == 0 && can_report(ledger);
 }
 
 int ledger_lock(struct ledger *ledger, int dir)
@@ -131,8 +142,12 @@ int ledger_sweep(struct ledger *ledger)
     for (enum cargo cargo = 0; cargo < ARRAY_SIZE(ledger->queues); cargo++) {
         struct queue *queue = &ledger->queues[cargo];
         char name[LEDGER_NAME_SIZE];
-        for (; queue->swept < queue->first; queue->swept++)
-            unlinkat(ledger->dir, ledger_file_name(name, cargo, queue->swept), 0);
+        for (; queue->swept < queue->first; queue->swept++) {
+            /* The gap may be of any length, and listing the folder deletes what is left. */
+            if (unlinkat(ledger->dir, ledger_file_name(name, cargo, queue->swept), 0) != 0 &&
+                errno == ENOENT)
+                return ledger_recount(ledger);
+        }
         if (queue->first == queue->next)
             queue->bytes = 0;
     }

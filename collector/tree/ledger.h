@@ -24,7 +24,7 @@ struct ledger {
 
     /* The parcel that reports losses is the same each time, until the next hop has it. */
     struct stream stream;
-    bool has_report;
+    uint8_t has_report; /* no bool, as the file may hold any byte */
     struct loss reported[LOSS_CAUSES];
 
     /* These mean nothing in the file. */
