@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_INCLUDE_DEPTH = 4, MAX_FILES = 4096 };
+enum { MAX_INCLUDE_DEPTH = 4, MAX_FILES = 4096, MAX_GRES_FILES = 16, MAX_MIB = 16 };
 #define BLANKS " \t\r\n"
 
 struct reading {
@@ -48,44 +48,67 @@ static void split_line(struct conf_line *line, char *text)
     }
 }
 
+/* Cuts off a line, without its comment. One that ends in a backslash goes on in the next. */
+static char *next_line(char **rest)
+{
+    char *line = *rest, *end = line;
+    for (bool goes_on = true; goes_on && *rest;) {
+        const char *part = strsep(rest, "\n");
+        size_t length = strcspn(part, "#");
+        while (length > 0 && strchr(BLANKS, part[length - 1]))
+            length--;
+        goes_on = length > 0 && part[length - 1] == '\\';
+        length -= goes_on;
+        memmove(end, part, length);
+        end += length;
+    }
+    *end = '\0';
+    return line;
+}
+
 static bool read_file(struct reading *reading, const char *path, int depth);
 
-static void include(struct reading *reading, char *name, int depth)
+static void read_beside(struct reading *reading, const char *name, int depth)
 {
-    name += strspn(name, BLANKS);
-    name[strcspn(name, BLANKS)] = '\0';
     const char *slash = strrchr(reading->main_file, '/');
     const int folder = slash && *name != '/' ? (int)(slash - reading->main_file + 1) : 0;
     char path[PATH_MAX];
     snprintf(path, sizeof(path), "%.*s%s", folder, reading->main_file, name);
+    read_file(reading, path, depth);
+}
+
+static void take_line(struct reading *reading, char *text, int depth)
+{
+    static const char directive[] = "Include";
+    text += strspn(text, BLANKS);
+    const size_t length = strcspn(text, BLANKS);
+    if (length != strlen(directive) || strncasecmp(text, directive, length) != 0) {
+        struct conf_line line;
+        split_line(&line, text);
+        reading->visit(reading->context, &line);
+        return;
+    }
+    char *name = text + length + strspn(text + length, BLANKS);
+    name[strcspn(name, BLANKS)] = '\0';
     if (depth < MAX_INCLUDE_DEPTH)
-        read_file(reading, path, depth + 1);
+        read_beside(reading, name, depth + 1);
 }
 
 static bool read_file(struct reading *reading, const char *path, int depth)
 {
-    static const char directive[] = "Include";
     errno = EFBIG;
     FILE *file = reading->files_left-- > 0 ? files_read_within(path, &reading->bytes_left) : NULL;
     if (!file && errno == EFBIG)
         errtext_set(reading->left_out,
                     "%s was left out: slurm.conf and what it includes must be at most %d plain "
                     "files, of %d MiB in all",
-                    path, MAX_FILES, CONF_MAX_MIB);
+                    path, MAX_FILES, MAX_MIB);
     if (!file)
         return false;
     char *text = NULL;
-    for (size_t size = 0; getline(&text, &size, file) > 0;) {
-        text[strcspn(text, "#")] = '\0';
-        char *start = text + strspn(text, BLANKS);
-        const size_t length = strcspn(start, BLANKS);
-        if (length == strlen(directive) && strncasecmp(start, directive, length) == 0) {
-            include(reading, start + length, depth);
-            continue;
-        }
-        struct conf_line line;
-        split_line(&line, start);
-        reading->visit(reading->context, &line);
+    for (size_t size = 0; getdelim(&text, &size, '\0', file) > 0;) {
+        for (char *rest = text; rest;)
+            take_line(reading, next_line(&rest), depth);
     }
     free(text);
     fclose(file);
@@ -94,8 +117,15 @@ static bool read_file(struct reading *reading, const char *path, int depth)
 
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out)
 {
-    struct reading reading = {path, visit, context, CONF_MAX_MIB << 20, MAX_FILES, left_out};
+    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_FILES, left_out};
     return read_file(&reading, path, 0);
+}
+
+void slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context)
+{
+    struct errtext ignored;
+    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_GRES_FILES, &ignored};
+    read_beside(&reading, "gres.conf", 0);
 }
 
 struct search {

@@ -1,4 +1,4 @@
-/* conf.h - reading slurm.conf, and the memory sizes that it hands out unasked. */
+/* conf.h - reading slurm.conf and gres.conf, and the memory sizes that Slurm hands out unasked. */
 #ifndef NOMAD_SLURM_CONF_H
 #define NOMAD_SLURM_CONF_H
 
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CONF_MAX_WORDS = 64, CONF_MAX_MIB = 16 /* with what it includes */ };
+enum { CONF_MAX_WORDS = 64 };
 
 /* The KEY=VALUE words of one line, which last for the visit. */
 struct conf_line {
@@ -19,6 +19,8 @@ typedef void (*conf_visit_f)(void *context, const struct conf_line *line);
 /* Visit each line of the file and of those that it includes. Returns whether it could be read.
  * left_out names a file that is past the limits, and is otherwise left alone. */
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out);
+/* The same for the gres.conf beside that slurm.conf. */
+void slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context);
 /* Without its quotes; NULL if the line has no such key, in any case of letters. */
 const char *conf_line_value(const struct conf_line *line, const char *key);
 

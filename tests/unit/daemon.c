@@ -156,6 +156,18 @@ static void a_host_finds_its_place_in_slurm_conf(void **state)
     assert_text(place.cluster, "");
 }
 
+static void a_nodes_line_may_be_continued(void **state)
+{
+    (void)state;
+    write_file("slurm.conf", "NodeName=n[7,\\\n8] \\ # two\n NodeHostname = host[1-2]\n"
+                             "# a comment does not go on \\\nClusterName=alpha \\");
+    struct place place;
+    assert_true(place_read(&place, "slurm.conf", "host2"));
+    assert_text(place.node, "n8");
+    assert_true(place.is_compute_node);
+    assert_text(place.cluster, "alpha");
+}
+
 static const char *distrust(const char *name)
 {
     static struct errtext err;
@@ -198,6 +210,7 @@ int main(void)
         cmocka_unit_test(runs_keep_to_a_grid_and_skip_what_was_missed),
         cmocka_unit_test(a_burst_has_a_run_each_second_for_two_minutes),
         scratch_test(a_host_finds_its_place_in_slurm_conf),
+        scratch_test(a_nodes_line_may_be_continued),
         scratch_test(a_probe_is_trusted_only_if_nobody_else_can_change_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

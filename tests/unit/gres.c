@@ -42,6 +42,13 @@ static void a_nodes_own_autodetect_wins_wherever_it_stands(void **state)
     assert_true(gpus.detected);
 }
 
+static void blanks_and_continued_lines_are_read_as_slurm_does(void **state)
+{
+    (void)state;
+    write_file("etc/gres.conf", "Name = gpu File = /dev/nvidia[0,\\\r\n2]\r\n");
+    assert_text(files_of("a"), "nvidia0 nvidia2");
+}
+
 static void includes_are_followed_but_not_for_ever(void **state)
 {
     (void)state;
@@ -59,6 +66,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(a_node_gets_its_own_gpus_in_the_order_of_the_file),
         scratch_test(a_nodes_own_autodetect_wins_wherever_it_stands),
+        scratch_test(blanks_and_continued_lines_are_read_as_slurm_does),
         scratch_test(includes_are_followed_but_not_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
