@@ -1,8 +1,10 @@
 #include "config.h"
 
 #include "collector/daemon/place.h"
+#include "common/json.h"
 #include "common/slurm/command.h"
 #include "common/slurm/conf.h"
+#include "common/slurm/controller.h"
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
 
@@ -103,28 +105,18 @@ static bool read_usual_file(struct place *place, const char *host)
     return false;
 }
 
-struct shown_config {
-    char cluster[SETTINGS_NAME_SIZE], file[PATH_MAX];
-};
-
-static int take_config_line(void *context, char *line, struct errtext *err)
-{
-    (void)err;
-    struct shown_config *shown = context;
-    sscanf(line, "ClusterName = %127s", shown->cluster);
-    sscanf(line, "SLURM_CONF = %4095s", shown->file);
-    return 0;
-}
-
 static void ask_controller(struct place *place, const char *host)
 {
-    static const char *const argv[] = {"scontrol", "show", "config", NULL};
-    struct shown_config shown = {0};
+    cJSON *config = cJSON_CreateObject();
     struct errtext ignored;
-    if (slurm_command_run(argv, SCONTROL_SECONDS, take_config_line, &shown, &ignored) != COMMAND_OK)
-        return;
-    place_read(place, shown.file, host);
-    set_cluster(place, shown.cluster);
+    if (slurm_command_run(slurm_config_command, SCONTROL_SECONDS, slurm_config_take, config,
+                          &ignored) == COMMAND_OK) {
+        const char *file = json_get_text(config, "SLURM_CONF");
+        const char *cluster = json_get_text(config, "ClusterName");
+        place_read(place, file ? file : "", host);
+        set_cluster(place, cluster ? cluster : "");
+    }
+    cJSON_Delete(config);
 }
 
 void place_find(struct place *place, const struct settings *settings)
