@@ -108,7 +108,7 @@ int check_rules(struct store *store, const struct policy *policy, const char *th
         counts->readings += judges[i].readings;
     }
 
-    const struct db_value times[] = {db_figure(now), db_figure(policy->clear_seconds)};
+    const struct db_value times[] = {db_figure(now), db_figure(policy->clear_minutes * 60)};
     db_script(store, "BEGIN IMMEDIATE; DELETE FROM alert_checks");
     for (size_t i = 0; i < RULE_COUNT; i++) {
         if (policy->thresholds[i].enabled)

@@ -221,7 +221,7 @@ int alerts_list_due(struct store *store, const struct policy *policy, const stru
     db_script(store, "CREATE TEMP TABLE IF NOT EXISTS due (alert_id INTEGER PRIMARY KEY,"
                      " event TEXT, due_severity INTEGER); DELETE FROM due");
     db_run(store, find,
-           DB_VALUES(db_text(channel->name), db_figure(now - policy->repeat_seconds),
+           DB_VALUES(db_text(channel->name), db_figure(now - policy->repeat_hours * 3600),
                      db_integer(channel->least)));
     return add_entries(store, db_query(store, list, NULL), document);
 }

@@ -3,40 +3,31 @@
 
 #include "reporter/alerts/policy.h"
 
+#include "common/keys.h"
+
 #include <errno.h>
 #include <unistd.h>
 
 enum { MAX_FILE_KIB = 64, MAX_ADDRESS = 254 };
+
+#define RANGE(from, to) .type = KEY_NUMBER, .least = (from), .most = (to)
 
 static bool is_key(const struct toml_value *entry, const char *name)
 {
     return strcasecmp(entry->key, name) == 0;
 }
 
-static int take_number(double *field, const struct toml_value *entry, double least, double most,
-                       double scale, struct errtext *err)
+/* On failure, line is the wrong key's. */
+static int take_keys(void *owner, const struct key *keys, const struct toml_value *section,
+                     unsigned *line, struct errtext *err)
 {
-    *field = entry->number * scale;
-    if (entry->number >= least && entry->number <= most)
-        return 0;
-    return errtext_set(err, "%s must be a number from %g to %g, without quotes", entry->key, least,
-                       most);
-}
-
-static int take_flag(bool *field, const struct toml_value *entry, struct errtext *err)
-{
-    *field = entry->flag;
-    return entry->type == TOML_FLAG
-               ? 0
-               : errtext_set(err, "%s must be true or false, without quotes", entry->key);
-}
-
-static int take_path(const char **field, const struct toml_value *entry, struct errtext *err)
-{
-    *field = entry->text;
-    return entry->type == TOML_TEXT && *entry->text == '/'
-               ? 0
-               : errtext_set(err, "%s must be an absolute path in quotes", entry->key);
+    for (size_t i = 0; i < section->count; i++) {
+        *line = section->items[i].line;
+        if (keys_take(owner, keys, &section->items[i], err) != 0)
+            return -1;
+    }
+    *line = section->line;
+    return 0;
 }
 
 static bool is_one_word(const char *text)
@@ -66,75 +57,77 @@ bool channel_takes_url(const struct channel *channel, const char *url)
     return host && *host && *host != '/' && !(is_mail && strchr(host, '@'));
 }
 
-static int take_mail_key(struct channel *channel, const struct toml_value *entry,
-                         struct errtext *err)
+static int take_url(void *owner, const struct toml_value *entry, struct errtext *err)
 {
-    if (is_key(entry, "server")) {
-        channel->url = entry->text;
-        return channel_takes_url(channel, entry->text)
-                   ? 0
-                   : errtext_set(err, "server must be \"smtp://HOST:PORT\" or \"smtps://HOST:PORT\""
-                                      ", with no user or password");
-    }
-    if (is_key(entry, "from")) {
-        channel->from = entry->text;
-        return check_address("from", entry->text, err);
-    }
-    if (is_key(entry, "to")) {
-        channel->to = entry->type == TOML_LIST ? entry->items : entry;
-        channel->to_count = entry->type == TOML_LIST ? entry->count : 1;
-        for (size_t i = 0; i < channel->to_count; i++) {
-            if (check_address("to", channel->to[i].text, err) != 0)
-                return -1;
-        }
+    struct channel *channel = owner;
+    channel->url = entry->text;
+    if (channel_takes_url(channel, entry->text))
         return 0;
-    }
-    if (is_key(entry, "user")) {
-        channel->user = entry->text;
-        return is_one_word(entry->text) ? 0 : errtext_set(err, "user must be one word in quotes");
-    }
-    if (is_key(entry, "password_file"))
-        return take_path(&channel->password_file, entry, err);
-    if (is_key(entry, "starttls"))
-        return take_flag(&channel->starttls, entry, err);
-    return errtext_set(err,
-                       "unknown setting \"%.40s\"; there are server, from, to, user, "
-                       "password_file, starttls, ca_file, severity, enabled",
-                       entry->key);
+    if (channel->kind != CHANNEL_EMAIL)
+        return errtext_set(err, "url must begin with https:// or http://, and have no blank");
+    return errtext_set(err, "server must be \"smtp://HOST:PORT\" or \"smtps://HOST:PORT\", with no "
+                            "user or password");
 }
 
-static int take_channel_key(struct channel *channel, const struct toml_value *entry,
-                            struct errtext *err)
+static int take_from(void *owner, const struct toml_value *entry, struct errtext *err)
 {
-    if (is_key(entry, "enabled"))
-        return take_flag(&channel->enabled, entry, err);
-    if (is_key(entry, "severity")) {
-        const char *text = entry->text ? entry->text : "";
-        channel->least = strcasecmp(text, "critical") == 0 ? SEVERITY_CRITICAL : SEVERITY_WARNING;
-        return strcasecmp(text, severity_name(channel->least)) == 0
-                   ? 0
-                   : errtext_set(err, "severity must be \"warning\" or \"critical\"");
-    }
-    if (is_key(entry, "ca_file"))
-        return take_path(&channel->ca_file, entry, err);
-    if (channel->kind == CHANNEL_EMAIL)
-        return take_mail_key(channel, entry, err);
-    if (is_key(entry, "url_file"))
-        return take_path(&channel->url_file, entry, err);
-    if (!is_key(entry, "url"))
-        return errtext_set(
-            err, "unknown setting \"%.40s\"; there are url, url_file, ca_file, severity, enabled",
-            entry->key);
-    channel->url = entry->text;
-    return channel_takes_url(channel, entry->text)
-               ? 0
-               : errtext_set(err, "url must begin with https:// or http://, and have no blank");
+    struct channel *channel = owner;
+    channel->from = entry->text;
+    return check_address("from", entry->text, err);
 }
+
+static int take_to(void *owner, const struct toml_value *entry, struct errtext *err)
+{
+    struct channel *channel = owner;
+    channel->to = entry->type == TOML_LIST ? entry->items : entry;
+    channel->to_count = entry->type == TOML_LIST ? entry->count : 1;
+    for (size_t i = 0; i < channel->to_count; i++) {
+        if (check_address("to", channel->to[i].text, err) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int take_user(void *owner, const struct toml_value *entry, struct errtext *err)
+{
+    struct channel *channel = owner;
+    channel->user = entry->text;
+    return is_one_word(entry->text) ? 0 : errtext_set(err, "user must be one word in quotes");
+}
+
+static int take_severity(void *owner, const struct toml_value *entry, struct errtext *err)
+{
+    struct channel *channel = owner;
+    const char *text = entry->text ? entry->text : "";
+    channel->least = strcasecmp(text, "critical") == 0 ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    return strcasecmp(text, severity_name(channel->least)) == 0
+               ? 0
+               : errtext_set(err, "severity must be \"warning\" or \"critical\"");
+}
+
+static const struct key mail_keys[] = {
+    {.name = "server", .take = take_url},
+    {.name = "from", .take = take_from},
+    {.name = "to", .take = take_to},
+    {.name = "user", .take = take_user},
+    {KEY(channel, password_file), .type = KEY_PATH},
+    {KEY(channel, starttls), .type = KEY_FLAG},
+    {KEY(channel, ca_file), .type = KEY_PATH},
+    {.name = "severity", .take = take_severity},
+    {KEY(channel, enabled), .type = KEY_FLAG},
+    {0},
+};
+
+static const struct key webhook_keys[] = {
+    {.name = "url", .take = take_url},         {KEY(channel, url_file), .type = KEY_PATH},
+    {KEY(channel, ca_file), .type = KEY_PATH}, {.name = "severity", .take = take_severity},
+    {KEY(channel, enabled), .type = KEY_FLAG}, {0},
+};
 
 static int check_channel(const struct channel *channel, struct errtext *err)
 {
     if (channel->kind != CHANNEL_EMAIL)
-        return !channel->url != !channel->url_file
+        return !channel->url != !*channel->url_file
                    ? 0
                    : errtext_set(err, "[alerts.%s] needs either url or url_file", channel->name);
     if (!channel->url || !channel->from || channel->to_count == 0)
@@ -147,14 +140,11 @@ static int take_channel(struct channel *channel, const struct toml_value *sectio
 {
     channel->enabled = true;
     channel->starttls = toml_take(section, "user") != NULL;
-    for (size_t i = 0; i < section->count; i++) {
-        *line = section->items[i].line;
-        if (take_channel_key(channel, &section->items[i], err) != 0)
-            return -1;
-    }
-    *line = section->line;
+    const struct key *keys = channel->kind == CHANNEL_EMAIL ? mail_keys : webhook_keys;
+    if (take_keys(channel, keys, section, line, err) != 0)
+        return -1;
     /* The digest logs in with these even where the channel is off. */
-    if (!channel->user != !channel->password_file)
+    if (!channel->user != !*channel->password_file)
         return errtext_set(err, "user and password_file go together");
     return channel->enabled ? check_channel(channel, err) : 0;
 }
@@ -162,21 +152,23 @@ static int take_channel(struct channel *channel, const struct toml_value *sectio
 static int take_rule_key(struct thresholds *thresholds, const struct rule *rule,
                          const struct toml_value *entry, struct errtext *err)
 {
-    if (is_key(entry, "enabled"))
-        return take_flag(&thresholds->enabled, entry, err);
-    const bool is_warning = is_key(entry, "warning");
-    if (rule->unit == UNIT_STATE || !(is_warning || is_key(entry, "critical")))
-        return errtext_set(err, "unknown setting \"%.40s\"; %s", entry->key,
-                           rule->unit == UNIT_STATE ? "there is only enabled"
-                                                    : "there are warning, critical, enabled");
-    if (rule->unit == UNIT_SHARE && entry->number > 1 && entry->number <= 100)
+    const double most = rule->unit == UNIT_SHARE ? 1 : 100000;
+    const struct key keys[] = {
+        {KEY(thresholds, warning), RANGE(0.0001, most)},
+        {KEY(thresholds, critical), RANGE(0.0001, most)},
+        {KEY(thresholds, enabled), .type = KEY_FLAG},
+        {0},
+    };
+    if (rule->unit == UNIT_STATE && !is_key(entry, "enabled"))
+        return errtext_set(err, "unknown setting \"%.40s\"; there is only enabled", entry->key);
+    const bool is_threshold = is_key(entry, "warning") || is_key(entry, "critical");
+    if (is_threshold && rule->unit == UNIT_SHARE && entry->number > 1 && entry->number <= 100)
         return errtext_set(err, "%s is a share from 0 to 1; for %g%%, write %g", entry->key,
                            entry->number, entry->number / 100);
-    if (rule->unit == UNIT_SECONDS && entry->number >= 10 && known(entry->number))
+    if (is_threshold && rule->unit == UNIT_SECONDS && entry->number >= 10 && known(entry->number))
         return errtext_set(err, "%s is in seconds; for %g ms, write %g", entry->key, entry->number,
                            entry->number / 1000);
-    return take_number(is_warning ? &thresholds->warning : &thresholds->critical, entry, 0.0001,
-                       rule->unit == UNIT_SHARE ? 1 : 100000, 1, err);
+    return keys_take(thresholds, keys, entry, err);
 }
 
 static int take_rule(struct thresholds *thresholds, const struct rule *rule,
@@ -195,10 +187,10 @@ static int take_rule(struct thresholds *thresholds, const struct rule *rule,
                        rule->name, thresholds->critical, thresholds->warning);
 }
 
-static int take_names(const struct toml_value **field, const struct toml_value *entry,
-                      struct errtext *err)
+static int take_names(void *owner, const struct toml_value *entry, struct errtext *err)
 {
-    *field = entry;
+    struct digest_policy *digest = owner;
+    *(is_key(entry, "users") ? &digest->users : &digest->except) = entry;
     bool sound = entry->type == TOML_LIST;
     for (size_t i = 0; sound && i < entry->count; i++)
         sound = is_one_word(entry->items[i].text) && !strchr(entry->items[i].text, ',');
@@ -207,56 +199,50 @@ static int take_names(const struct toml_value **field, const struct toml_value *
                                entry->key);
 }
 
-static int take_digest_key(struct digest_policy *digest, const struct toml_value *entry,
-                           struct errtext *err)
+static int take_cluster(void *owner, const struct toml_value *entry, struct errtext *err)
 {
-    static const char *const hours[WASTE_RESOURCE_COUNT] = {
-        [WASTE_CORES] = "core_hours", [WASTE_GPUS] = "gpu_hours", [WASTE_MEMORY] = "gib_hours"};
-    for (size_t i = 0; i < WASTE_RESOURCE_COUNT; i++) {
-        if (is_key(entry, hours[i]))
-            return take_number(&digest->least_hours[i], entry, 0.1, 1e9, 1, err);
-    }
-    if (is_key(entry, "enabled"))
-        return take_flag(&digest->enabled, entry, err);
-    if (is_key(entry, "users") || is_key(entry, "except"))
-        return take_names(is_key(entry, "users") ? &digest->users : &digest->except, entry, err);
-    if (is_key(entry, "cluster")) {
-        digest->cluster = entry->text;
-        return is_one_word(entry->text) ? 0 : errtext_set(err, "cluster must be a name in quotes");
-    }
-    if (!is_key(entry, "domain"))
-        return errtext_set(err,
-                           "unknown setting \"%.40s\"; there are enabled, domain, users, except, "
-                           "cluster, core_hours, gpu_hours, gib_hours",
-                           entry->key);
+    struct digest_policy *digest = owner;
+    digest->cluster = entry->text;
+    return is_one_word(entry->text) ? 0 : errtext_set(err, "cluster must be a name in quotes");
+}
+
+static int take_domain(void *owner, const struct toml_value *entry, struct errtext *err)
+{
+    struct digest_policy *digest = owner;
     digest->domain = entry->text ? entry->text + (*entry->text == '@') : "";
     return check_address("domain", digest->domain, err) == 0 && !strpbrk(digest->domain, "@/:")
                ? 0
                : errtext_set(err, "domain is what follows the @, as in \"example.org\"");
 }
 
-static int take_digest(struct digest_policy *digest, const struct toml_value *section,
-                       unsigned *line, struct errtext *err)
-{
-    digest->line = section->line;
-    for (size_t i = 0; i < section->count; i++) {
-        *line = section->items[i].line;
-        if (take_digest_key(digest, &section->items[i], err) != 0)
-            return -1;
-    }
-    return 0;
-}
+#define LEAST_HOURS(resource)                                                                      \
+    .offset = offsetof(struct digest_policy, least_hours[resource]), RANGE(0.1, 1e9)
+
+static const struct key digest_keys[] = {
+    {KEY(digest_policy, enabled), .type = KEY_FLAG},
+    {.name = "domain", .take = take_domain},
+    {.name = "users", .take = take_names},
+    {.name = "except", .take = take_names},
+    {.name = "cluster", .take = take_cluster},
+    {.name = "core_hours", LEAST_HOURS(WASTE_CORES)},
+    {.name = "gpu_hours", LEAST_HOURS(WASTE_GPUS)},
+    {.name = "gib_hours", LEAST_HOURS(WASTE_MEMORY)},
+    {0},
+};
+
+static const struct key top_keys[] = {
+    {KEY(policy, repeat_hours), RANGE(1, 8760)},
+    {KEY(policy, clear_minutes), RANGE(0, 1440)},
+    {.name = "timeout", .offset = offsetof(struct policy, timeout_seconds), RANGE(0.1, 300)},
+    {0},
+};
 
 static int take_entry(struct policy *policy, const struct toml_value *entry, unsigned *line,
                       struct errtext *err)
 {
     *line = entry->line;
-    if (is_key(entry, "repeat_hours"))
-        return take_number(&policy->repeat_seconds, entry, 1, 8760, 3600, err);
-    if (is_key(entry, "clear_minutes"))
-        return take_number(&policy->clear_seconds, entry, 0, 1440, 60, err);
-    if (is_key(entry, "timeout"))
-        return take_number(&policy->timeout_seconds, entry, 0.1, 300, 1, err);
+    if (keys_find(top_keys, entry->key))
+        return keys_take(policy, top_keys, entry, err);
     const struct rule *rule = rule_find(entry->key);
     struct channel *channel = NULL;
     for (size_t i = 0; i < CHANNEL_COUNT; i++) {
@@ -267,8 +253,10 @@ static int take_entry(struct policy *policy, const struct toml_value *entry, uns
     if ((rule || channel || is_digest) && entry->type != TOML_TABLE)
         return errtext_set(err, "%s has a section of its own, headed [alerts.%s]", entry->key,
                            entry->key);
-    if (is_digest)
-        return take_digest(&policy->digest, entry, line, err);
+    if (is_digest) {
+        policy->digest.line = entry->line;
+        return take_keys(&policy->digest, digest_keys, entry, line, err);
+    }
     if (rule)
         return take_rule(&policy->thresholds[rule - rules], rule, entry, line, err);
     if (channel)
@@ -285,7 +273,7 @@ static int take_entry(struct policy *policy, const struct toml_value *entry, uns
 int policy_load(struct policy *policy, const char *path, struct errtext *err)
 {
     static const char *const names[CHANNEL_COUNT] = {"email", "slack", "webhook"};
-    *policy = (struct policy){.repeat_seconds = 86400, .clear_seconds = 600, .timeout_seconds = 20};
+    *policy = (struct policy){.repeat_hours = 24, .clear_minutes = 10, .timeout_seconds = 20};
     policy->digest = (struct digest_policy){
         .least_hours = {[WASTE_CORES] = 100, [WASTE_GPUS] = 5, [WASTE_MEMORY] = 1000}};
     for (size_t i = 0; i < RULE_COUNT; i++)

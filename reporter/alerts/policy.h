@@ -6,17 +6,20 @@
 #include "reporter/alerts/rules.h"
 #include "reporter/stats/waste.h"
 
+#include <limits.h>
+
 enum channel_kind { CHANNEL_EMAIL, CHANNEL_SLACK, CHANNEL_WEBHOOK, CHANNEL_COUNT };
 
-/* Texts that are not set are NULL. */
+/* A text that is not set is NULL, and a path empty. */
 struct channel {
     enum channel_kind kind;
     const char *name;
     bool enabled;
     enum severity least;
-    const char *url, *url_file; /* a webhook's is a secret */
-    const char *ca_file;        /* whom to trust, in place of the system's */
-    const char *from, *user, *password_file;
+    const char *url; /* a webhook's is a secret */
+    const char *from, *user;
+    char url_file[PATH_MAX], password_file[PATH_MAX];
+    char ca_file[PATH_MAX];      /* whom to trust, in place of the system's */
     const struct toml_value *to; /* an array of texts */
     size_t to_count;
     bool starttls;
@@ -37,7 +40,7 @@ struct digest_policy {
 };
 
 struct policy {
-    double repeat_seconds, clear_seconds, timeout_seconds;
+    double repeat_hours, clear_minutes, timeout_seconds;
     struct thresholds thresholds[RULE_COUNT]; /* in the order of rules */
     struct channel channels[CHANNEL_COUNT];
     struct digest_policy digest;

@@ -159,7 +159,7 @@ int send_message(const struct channel *channel, const cJSON *message, double tim
     /* Or a mail server that has stalled would get two more minutes to answer QUIT. */
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, (long)ceil(timeout_seconds));
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
-    if (channel->ca_file) {
+    if (*channel->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, channel->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }

@@ -30,7 +30,7 @@ static bool runs_here(const struct checkup *checkup, const char *collector)
 static int try_secret(const char *path, struct errtext *err)
 {
     char secret[SECRET_SIZE];
-    return !path || !*path || secret_read(secret, path, err) ? 0 : -1;
+    return !*path || secret_read(secret, path, err) ? 0 : -1;
 }
 
 static int try_reading(const char *path, struct errtext *err)
@@ -62,7 +62,7 @@ static void check_remote_write(struct checkup *checkup)
 
 static int try_channel_files(const struct channel *channel, struct errtext *err)
 {
-    if (!channel->url_file)
+    if (!*channel->url_file)
         return try_secret(channel->password_file, err);
     char secret[SECRET_SIZE];
     const char *url = secret_read(secret, channel->url_file, err);
