@@ -4,6 +4,7 @@
 #include "common/slurm/hostlist.h"
 #include "sql/jobrows.h"
 #include "sql/list.h"
+#include "sql/packs.h"
 
 #include <float.h>
 
@@ -242,8 +243,14 @@ static void add_shortcut(struct store *store, sqlite3_str *sql, const struct job
 static void add_conditions_since(struct store *store, sqlite3_str *sql,
                                  const struct job_filter *filter, double since)
 {
-    sqlite3_str_appendf(sql, " FROM jobs WHERE %s",
-                        store_shows_all_users(store) ? "1" : JOBROWS_VISIBLE);
+    const bool is_indexed = has_owners(store, filter) || filter->tag;
+    sqlite3_str_appendall(sql, " FROM ");
+    /* A sort reads all of the period's rows, which is quicker in the table's own order. */
+    if (filter->sort_key && known(filter->from) && !is_indexed && packs_cover(store, filter))
+        packs_add_period(sql, filter);
+    else
+        sqlite3_str_appendall(sql, "jobs");
+    sqlite3_str_appendf(sql, " WHERE %s", store_shows_all_users(store) ? "1" : JOBROWS_VISIBLE);
     if (has_owners(store, filter) && !filter->tag)
         add_shortcut(store, sql, filter, since);
     add_times(sql, filter);
@@ -342,16 +349,15 @@ static void visit_rows(struct store *store, sqlite3_stmt *rows, job_visit_f visi
     }
 }
 
-/* What was not measured comes last either way. */
+/* What was not measured comes last either way: NULL is below all values, and a blob above. */
 static void add_order(struct store *store, sqlite3_str *sql, const struct job_filter *filter,
                       const char *by_time)
 {
     sqlite3_str_appendall(sql, " ORDER BY ");
     if (filter->sort_key) {
         const struct listed *column = find_listed(store, filter->sort_key);
-        sqlite3_str_appendf(sql, "(%s) ISNULL, %s %s, ", value_of(column),
-                            column->order ? column->order : value_of(column),
-                            filter->descending ? "DESC" : "ASC");
+        sqlite3_str_appendf(sql, filter->descending ? "%s DESC, " : "coalesce(%s, x''), ",
+                            column->order ? column->order : value_of(column));
         by_time = "ASC";
     }
     sqlite3_str_appendf(sql, JOBROWS_MOMENT " %s, run_id %s", by_time, by_time);

@@ -153,16 +153,16 @@ static void pack_block(struct store *store, double block)
         free(packer.texts[i]);
 }
 
+#define NEXT_BLOCK "(SELECT min(run_id) >> 10 FROM jobs WHERE run_id >= (number + 1) * 1024)"
+
 /* The first from block on that has runs and no pack, or -1. The last block is still filling. */
 static double next_unpacked(struct store *store, double block)
 {
-    static const char sql[] =
-        "WITH RECURSIVE blocks(number) AS (SELECT ? - 1 UNION ALL"
-        " SELECT (SELECT min(run_id) >> 10 FROM jobs WHERE run_id >= (number + 1) * 1024)"
-        " FROM blocks WHERE number NOT NULL)"
-        " SELECT number + 1 FROM blocks WHERE number >= ?1"
-        " AND number < (SELECT max(run_id) >> 10 FROM jobs)"
-        " AND NOT EXISTS (SELECT 1 FROM job_packs WHERE block = number)";
+    static const char sql[] = "WITH RECURSIVE blocks(number) AS (SELECT ? - 1 UNION ALL"
+                              " SELECT " NEXT_BLOCK " FROM blocks WHERE number NOT NULL)"
+                              " SELECT number + 1 FROM blocks WHERE number >= ?1"
+                              " AND number < (SELECT max(run_id) >> 10 FROM jobs)"
+                              " AND NOT EXISTS (SELECT 1 FROM job_packs WHERE block = number)";
     return (double)db_run(store, sql, DB_VALUES(db_figure(block))) - 1;
 }
 
@@ -269,13 +269,29 @@ static void sweep_blocks(const struct sweep *sweep)
 }
 
 /* Every block without a pack is read whole, so there must be no more of those than of use. */
-bool packs_serve(struct store *store, const struct job_filter *filter)
+bool packs_cover(struct store *store, const struct job_filter *filter)
 {
-    return list_is_of_everyone(store, filter) &&
-           db_run(store,
+    return db_run(store,
                   "SELECT total(" IN_PERIOD ") + count(*) > (SELECT max(run_id) >> 10 FROM jobs)"
                   " FROM job_packs",
                   DB_VALUES(db_figure(filter->from), db_figure(filter->to)));
+}
+
+bool packs_serve(struct store *store, const struct job_filter *filter)
+{
+    return list_is_of_everyone(store, filter) && packs_cover(store, filter);
+}
+
+void packs_add_period(sqlite3_str *sql, const struct job_filter *filter)
+{
+    sqlite3_str_appendf(sql,
+                        "(WITH RECURSIVE blocks(number) AS (SELECT min(run_id) >> 10 FROM jobs"
+                        " UNION ALL SELECT " NEXT_BLOCK " FROM blocks WHERE number NOT NULL)"
+                        " SELECT number FROM blocks WHERE NOT EXISTS (SELECT 1 FROM job_packs"
+                        " WHERE block = number AND (last_time < %!.17g OR first_time >= %!.17g)))"
+                        " CROSS JOIN jobs NOT INDEXED"
+                        " ON run_id >= number * 1024 AND run_id < (number + 1) * 1024",
+                        known_or(filter->from, -1e300), known_or(filter->to, 1e300));
 }
 
 void packs_visit(struct store *store, const struct job_filter *filter, brief_visit_f *visit,

@@ -15,6 +15,10 @@ struct brief_run {
 
 typedef void brief_visit_f(void *context, const struct brief_run *run);
 
+/* Whether there are packs enough to find the filter's period by. */
+bool packs_cover(struct store *store, const struct job_filter *filter);
+/* In place of "jobs" in a FROM: at least the period's rows, without the blocks outside it. */
+void packs_add_period(sqlite3_str *sql, const struct job_filter *filter);
 /* Whether packs_visit() will be quick for a long period. */
 bool packs_serve(struct store *store, const struct job_filter *filter);
 /* Visit, in no order, the filter's runs that the caller may see. */

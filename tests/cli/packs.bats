@@ -29,10 +29,11 @@ blocks() {
     sqlite3 packed.db 'SELECT group_concat(block) FROM job_packs'
 }
 
-# A sum's last digits depend on the order of its terms.
+# A sum's last digits depend on the order of its terms, and a page advises only as time allows.
 answer() {
     nomad "${@:2}" --db "$1" |
-        jq 'del(.jobs[]?.health) | walk(if type == "number" then . * 1e3 | round else . end)'
+        jq 'del(.jobs[]? | .health, .health_reason, .advice) |
+            walk(if type == "number" then . * 1e3 | round else . end)'
 }
 
 # agree COMMAND...
@@ -98,6 +99,22 @@ has_page() {
     has_page "coalesce(start_time, end_time, submit_time) < 1762056000" --to 2025-11-01
     has_page "account = 'lab3'" --account LAB3
     has_page "user_name IN ('u1', 'u2', 'u4') OR uid = 20007" --user u1,u2,u4,20007
+}
+
+@test "a sorted period has the same jobs with packs as without, and the unmeasured ones last" {
+    local sort
+    for sort in -idle efficiency name -name; do
+        agree view job-list --from 2025-11-02 --to 2025-11-03 --sort=$sort --limit 200
+    done
+    agree jobs --json --all --from 2025-11-04 --sort=-time --state running,failed
+    for sort in efficiency -efficiency; do
+        nomad jobs --db packed.db --json --all --from 2025-11-04 --sort=$sort |
+            jq -e '[.jobs[].cpu_efficiency == null] | . == sort and any and (all | not)'
+    done
+    sqlite3 packed.db "UPDATE jobs SET job_name = iif(run_id = 4001, 'AB', 'aa')
+        WHERE run_id IN (4001, 4002)"
+    [[ $(nomad view job-list --db packed.db --from 2025-11-01 --sort=name --limit 2 |
+        jq -c '[.jobs[].name]') == '["aa","AB"]' ]]
 }
 
 @test "a user's jobs of a period include one that began long before, and still runs" {
