@@ -8,6 +8,8 @@
 #define MONTH "30 * 86400"
 #define WHO "coalesce(user_name, uid)"
 #define SAME_JOB "cluster, " WHO ", " JOBROWS_NAME ", work_dir, array_task, nodes, cpus, gpus"
+/* Equal wherever SAME_JOB is, and without the NULLs that IN would not match. */
+#define SIMILAR_JOB JOBROWS_OWNER ", " JOBROWS_NAME ", coalesce(work_dir, ''), coalesce(cpus, 0)"
 #define OF_RUN(columns) "(SELECT " columns " FROM jobs WHERE run_id = ?3)"
 
 static cJSON *rows_as_json(struct store *store, const char *sql, const struct db_value *values,
@@ -73,6 +75,8 @@ cJSON *repeats_slow_nodes(struct store *store, const struct slow_query *query, s
         " FROM jobs WHERE " ENDED " >= ?3 - " MONTH " AND " ENDED " < ?4"
         "  AND (?1 IS NULL OR cluster = ?1) AND " WHO " IS NOT ?2 AND job_name NOT NULL"
         "  AND state = 'COMPLETED' AND nodes = 1 AND node_list NOT NULL AND wall_seconds >= 60"
+        "  AND (" SIMILAR_JOB ") IN (SELECT " SIMILAR_JOB " FROM jobs"
+        "   WHERE " ENDED " >= ?3 AND " ENDED " < ?4)"
         " WINDOW here AS (PARTITION BY " SAME_JOB ", node_list),"
         "  job AS (PARTITION BY " SAME_JOB ")),"
         " judged AS (SELECT cluster, node, who, wall * elsewhere / walls AS factor FROM runs"
