@@ -21,6 +21,7 @@ enum { WATCH_LISTENER, WATCH_NOTES, WATCH_PEERS };
 /* How long to stay with no step, should job_epilog never come. */
 #define LINGER_AFTER_RUN 60.0
 #define LINGER_BETWEEN_STEPS 3600.0
+#define PAUSE_AFTER_FAILED_ACCEPT 0.1
 
 /* Shares of the time that a step gives us to answer. */
 #define SHARE_FOR_CLAIM 0.2
@@ -45,7 +46,7 @@ struct server {
     size_t peer_count;
     bool must_save;
     bool stopped;
-    double last_heard;
+    double last_heard, accept_at;
     struct pollfd watch[WATCH_PEERS + 2 * MAX_PEERS]; /* the peers, then their notes */
     union {
         struct message message;
@@ -284,11 +285,21 @@ static void hear_peers(struct server *server, size_t watched)
     server->peer_count = kept;
 }
 
+static void accept_peers(struct server *server)
+{
+    for (int fd; (fd = accept4(server->sockets.listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+        add_peer(server, fd);
+    /* For lack of descriptors or memory the step stays queued, and the listener readable. */
+    if (errno != EAGAIN)
+        server->accept_at = clock_now() + PAUSE_AFTER_FAILED_ACCEPT;
+}
+
 static void wait_and_hear(struct server *server, double until)
 {
     const size_t count = server->peer_count;
     struct pollfd *watch = server->watch;
-    watch[WATCH_LISTENER] = (struct pollfd){server->sockets.listener, POLLIN, 0};
+    const bool accepts = clock_now() >= server->accept_at;
+    watch[WATCH_LISTENER] = (struct pollfd){accepts ? server->sockets.listener : -1, POLLIN, 0};
     watch[WATCH_NOTES] = (struct pollfd){server->follower.notes_fd, POLLIN, 0};
     struct pollfd *notes = watch + WATCH_PEERS + count;
     for (size_t i = 0; i < count; i++) {
@@ -296,7 +307,8 @@ static void wait_and_hear(struct server *server, double until)
         watch[WATCH_PEERS + i] = (struct pollfd){peer->fd, POLLIN, 0};
         notes[i] = (struct pollfd){peer->step.meter ? peer->step.notes_fd : -1, POLLIN, 0};
     }
-    if (!clock_await_any(watch, WATCH_PEERS + 2 * count, until))
+    if (!clock_await_any(watch, WATCH_PEERS + 2 * count,
+                         accepts ? until : fmin(until, server->accept_at)))
         return;
     if (watch[WATCH_NOTES].revents)
         follower_read_notes(&server->follower);
@@ -305,9 +317,8 @@ static void wait_and_hear(struct server *server, double until)
             follower_hear_step(&server->follower, &server->peers[i].step);
     }
     hear_peers(server, count);
-    for (int fd; watch[WATCH_LISTENER].revents &&
-                 (fd = accept4(server->sockets.listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
-        add_peer(server, fd);
+    if (watch[WATCH_LISTENER].revents)
+        accept_peers(server);
 }
 
 /* A step that had no answer lengthens the lock file, to spare later steps the wait. */

@@ -76,6 +76,7 @@ UNIT_TESTS = \
 	tests/unit/spool.test \
 	tests/unit/squeue.test \
 	tests/unit/stall.test \
+	tests/unit/steps_socket.test \
 	tests/unit/store.test \
 	tests/unit/storer.test \
 	tests/unit/system.test \

@@ -2,6 +2,7 @@
 
 #include "common/net/server.h"
 
+#include "common/clock.h"
 #include "common/net/cutoff.h"
 #include "common/net/secret.h"
 #include "common/text.h"
@@ -22,6 +23,7 @@ typedef int verdict_t;
 #define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 #define RETRY_SECONDS "5"
 #define TOO_SLOW "the body came too slowly"
+#define PAUSE_AFTER_FAILED_ACCEPT 0.1
 
 enum { HEADER_BYTES = 32 << 10, PEM_BYTES = 64 << 10, STACK_BYTES = 1 << 20 };
 
@@ -303,6 +305,15 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     cutoff_add(server->cutoff, entry, server->setup.limits.seconds);
 }
 
+/* With no descriptor for a connection and none open whose end it could await, libmicrohttpd tries
+ * again at once, for ever. Its log is the only hook in that loop. */
+static void on_log(void *context, const char *format, va_list args)
+{
+    (void)context, (void)args;
+    if (strstr(format, "resource limit at FIRST connection"))
+        clock_sleep(PAUSE_AFTER_FAILED_ACCEPT);
+}
+
 static void fill_defaults(struct server_limits *limits)
 {
     if (limits->all_bodies_bytes == 0)
@@ -345,13 +356,13 @@ static int start_daemon(struct server *server, struct errtext *err)
         {MHD_OPTION_END, 0, NULL},
     };
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
-                           MHD_USE_ITC | (server->key ? MHD_USE_TLS : 0);
+                           MHD_USE_ITC | MHD_USE_ERROR_LOG | (server->key ? MHD_USE_TLS : 0);
     server->cutoff = cutoff_create(refuse_slow, server);
     if (server->cutoff)
-        server->daemon =
-            MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options,
-                             MHD_OPTION_NOTIFY_COMPLETED, on_completion, server,
-                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
+        server->daemon = MHD_start_daemon(
+            flags, 0, NULL, NULL, on_request, server, MHD_OPTION_EXTERNAL_LOGGER, on_log, NULL,
+            MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, on_completion, server,
+            MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
     if (server->daemon)
         return 0;
     if (server->cutoff && server->key)

@@ -258,14 +258,39 @@ prints() {
     outbox_is hub 1
 }
 
-@test "the server refuses what is too large, and goes on" {
+status_of() {
+    curl -q -s --noproxy '*' -o /dev/null -w '%{http_code}' "$@"
+}
+
+# Sets $url and $pid.
+serve() {
     write_record 1 && collect
-    kib=1000000 confine
     url=http://127.0.0.1:$(free_port)
-    "$nomad" serve --listen "${url#*//}" --munge-socket "$PWD/none" &>said 3>&- &
-    started+=($!)
-    status_of() { curl -q -s --noproxy '*' -o /dev/null -w '%{http_code}' "$@"; }
-    eventually status_of "$url/"
+    (kib=1000000 confine && exec "$nomad" serve --listen "${url#*//}" --munge-socket "$PWD/munge") \
+        &>said 3>&- &
+    pid=$!
+    started+=("$pid")
+    eventually status_of "$url/" >/dev/null
+}
+
+@test "a server with no descriptor for a connection rests, and takes it once it has one" {
+    is_alone() { [[ $(find "/proc/$pid/fd" -lname 'socket:*' | wc -l) == 1 ]]; }
+    rests() { ! grep -q '^State:.R' "/proc/$pid"/task/*/status; }
+    local caller status
+    serve
+    eventually is_alone
+    prlimit --pid "$pid" --nofile=3:
+    exec {caller}<>"/dev/tcp/127.0.0.1/${url##*:}"
+    printf 'GET / HTTP/1.0\r\nHost: %s\r\n\r\n' "${url#*//}" >&"$caller"
+    eventually rests
+    is_alone
+    prlimit --pid "$pid" --nofile=128:
+    read -r -t "$patience" _ status _ <&"$caller"
+    same "$status" 200
+}
+
+@test "the server refuses what is too large, and goes on" {
+    serve
     same "$(status_of "$url/$(repeat a 40000)")" 414
     same "$(status_of -H "X-Long: $(repeat a 40000)" "$url/")" 431
     same "$(status_of -X POST -T sparse "$url/sign-in")" 413
