@@ -132,21 +132,21 @@ static void add_other_components(const struct search *search, int64_t run_id,
                                  struct stored_run *run)
 {
     struct store *store = search->store;
-    sqlite3_stmt *others = db_query(
-        store,
+    /* clang-format off */
+    static const char sql[] =
         "SELECT other.run_id, min(coalesce(CASE WHEN own.accounted AND other.accounted THEN"
-        "  abs(other.submit_time - own.submit_time) END, abs(other.start_time - own.start_time), "
-        "0))"
+        "  abs(other.submit_time - own.submit_time) END,"
+        " abs(other.start_time - own.start_time), 0))"
         "  AS gap FROM jobs AS own JOIN jobs AS other USING (het_id)"
         " WHERE own.run_id = ?3 AND other.raw_id != own.raw_id"
         " AND EXISTS (SELECT 1 FROM jobs WHERE run_id = other.run_id AND " JOBROWS_VISIBLE ")"
-        " AND" SAME_CLUSTER(
-            "other.cluster",
-            "own.cluster") " AND coalesce(other.uid = own.uid, other.user_name IS own.user_name)"
-                           " GROUP BY other.raw_id HAVING gap <= max(60, "
-                           "coalesce(own.wall_seconds, 0))"
-                           " ORDER BY other.het_offset",
-        DB_VALUES(VIEWER_VALUES(&search->viewer), db_integer(run_id)));
+        " AND" SAME_CLUSTER("other.cluster", "own.cluster")
+        " AND coalesce(other.uid = own.uid, other.user_name IS own.user_name)"
+        " GROUP BY other.raw_id HAVING gap <= max(60, coalesce(own.wall_seconds, 0))"
+        " ORDER BY other.het_offset";
+    /* clang-format on */
+    sqlite3_stmt *others =
+        db_query(store, sql, DB_VALUES(VIEWER_VALUES(&search->viewer), db_integer(run_id)));
     while (db_next(store, others))
         add_row(store, sqlite3_column_int64(others, 0), run);
 }

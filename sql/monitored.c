@@ -16,7 +16,8 @@
 
 #define NODE_COUNTER(member, again)                                                                \
     {                                                                                              \
-#member, offsetof(struct record_node, member), again                                       \
+        .name = #member, .offset = offsetof(struct record_node, member),                           \
+        .is_counted_again = (again)                                                                \
     }
 static const struct counter {
     const char *name; /* of the node's figure, and of the samples' column */
@@ -186,9 +187,8 @@ static enum store_result save(const struct joining *joining, int64_t run_id, con
     struct record *again = record_from_text(text, label, err);
     if (again)
         db_run(joining->samples.store,
-               "INSERT OR IGNORE INTO job_records (record_id, run_id, cluster, raw_id, node, "
-               "started_ms, token,"
-               " first_time, last_time, record, source)"
+               "INSERT OR IGNORE INTO job_records (record_id, run_id, cluster, raw_id, node,"
+               " started_ms, token, first_time, last_time, record, source)"
                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'monitor')"
                " ON CONFLICT (record_id) DO UPDATE"
                " SET token = ?7, first_time = ?8, last_time = ?9, record = ?10",

@@ -44,8 +44,8 @@ void revisit_jobs(struct store *store)
     static const char analysed[] =
         "SELECT run_id, coalesce(cluster, ''), start_time, end_time + 1, coalesce(node_list,"
         "  (SELECT group_concat(node) FROM job_records AS r WHERE r.run_id = jobs.run_id))"
-        " FROM jobs WHERE coalesce(end_time, start_time) >= (SELECT min(from_time) - 1 FROM \"new "
-        "samples\")"
+        " FROM jobs WHERE coalesce(end_time, start_time) >="
+        " (SELECT min(from_time) - 1 FROM \"new samples\")"
         " AND start_time <= (SELECT max(to_time) FROM \"new samples\")"
         " AND +run_id <= (SELECT last_run FROM analysis) AND end_time NOT NULL";
     sqlite3_stmt *job = db_query(store, analysed, NULL);

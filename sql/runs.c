@@ -34,21 +34,18 @@ static const char find_accounted[] =
     " AND accounted AND" SAME_CLUSTER("cluster", "?2")
     " AND coalesce(uid = ?3, user_name = ?4, 1) AND overlap > -10"
     " ORDER BY overlap DESC, submit_time DESC LIMIT 1";
-/* clang-format on */
 
 static const char find_components[] =
     "SELECT run_id, raw_id FROM jobs WHERE run_id = ?1 UNION ALL"
     " SELECT other.run_id, other.raw_id FROM jobs AS own JOIN jobs AS other USING (het_id, uid)"
     " WHERE own.run_id = ?1 AND other.raw_id != own.raw_id"
-    " AND" SAME_CLUSTER(
-        "other.cluster",
-        "own.cluster") " AND EXISTS (SELECT 1 FROM job_records AS r WHERE r.run_id = other.run_id"
-                       "   AND (token IN (SELECT token FROM job_records WHERE run_id = ?1)"
-                       "     OR (last_time >= (SELECT min(first_time) FROM job_records WHERE "
-                       "run_id = ?1)"
-                       "         AND first_time <= (SELECT max(last_time) FROM job_records WHERE "
-                       "run_id = ?1))))"
-                       " ORDER BY 2, 1";
+    " AND" SAME_CLUSTER("other.cluster", "own.cluster")
+    " AND EXISTS (SELECT 1 FROM job_records AS r WHERE r.run_id = other.run_id"
+    "   AND (token IN (SELECT token FROM job_records WHERE run_id = ?1)"
+    "     OR (last_time >= (SELECT min(first_time) FROM job_records WHERE run_id = ?1)"
+    "         AND first_time <= (SELECT max(last_time) FROM job_records WHERE run_id = ?1))))"
+    " ORDER BY 2, 1";
+/* clang-format on */
 
 static int64_t create_run(struct store *store, const struct record_job *job, double first_time)
 {
@@ -136,6 +133,15 @@ static const char find_sibling[] =
     " AND uid = ?2 AND accounted AND other.last_time >= start_time"
     " AND coalesce(other.first_time <= end_time + 1, 1)";
 
+/* clang-format off */
+static const char find_fellow[] =
+    "SELECT other.run_id FROM job_records AS own JOIN job_records AS other"
+    " USING (raw_id) JOIN jobs ON jobs.run_id = other.run_id WHERE own.record_id = ?1"
+    " AND uid = ?2 AND NOT accounted AND" SAME_CLUSTER("other.cluster", "own.cluster")
+    " AND (other.token = own.token"
+    "   OR (other.last_time >= own.first_time AND other.first_time <= own.last_time))";
+/* clang-format on */
+
 static int64_t accounted_run_of(struct store *store, sqlite3_stmt *record)
 {
     return db_run(
@@ -154,15 +160,7 @@ static int64_t other_run_of(struct store *store, sqlite3_stmt *record)
     const int64_t sibling = db_run(store, find_sibling, ids);
     if (sibling || !sqlite3_column_int(record, 10))
         return sibling ? sibling : sqlite3_column_int64(record, 1);
-    const int64_t fellow =
-        db_run(store,
-               "SELECT other.run_id FROM job_records AS own JOIN job_records AS other"
-               " USING (raw_id) JOIN jobs ON jobs.run_id = other.run_id WHERE own.record_id = ?1"
-               " AND uid = ?2 AND NOT accounted AND" SAME_CLUSTER(
-                   "other.cluster", "own.cluster") " AND (other.token = own.token"
-                                                   "   OR (other.last_time >= own.first_time AND "
-                                                   "other.first_time <= own.last_time))",
-               ids);
+    const int64_t fellow = db_run(store, find_fellow, ids);
     const struct record_job job = {.id = (char *)db_column_text(record, 2),
                                    .uid = sqlite3_column_double(record, 4),
                                    .user = (char *)db_column_text(record, 5)};

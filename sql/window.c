@@ -80,11 +80,12 @@ bool window_is_overdue(const struct window *window, double time, double now)
 struct errtext window_why_empty(struct store *store, const struct sample_source *source,
                                 const char *cluster, const struct window *window)
 {
+    /* clang-format off */
 #define LAST_WORD(which)                                                                           \
-    "SELECT iif(outcome = 'failed', coalesce(" FREE_TEXT(                                          \
-        "reason") ", 'its collector failed'),"                                                     \
-                  " reason) FROM collectors WHERE" OF_CLUSTER "AND collector = ?2" which           \
-                  " ORDER BY outcome = 'failed' DESC, time DESC LIMIT 1"
+    "SELECT iif(outcome = 'failed', coalesce(" FREE_TEXT("reason") ", 'its collector failed'),"    \
+    " reason) FROM collectors WHERE" OF_CLUSTER "AND collector = ?2" which                         \
+    " ORDER BY outcome = 'failed' DESC, time DESC LIMIT 1"
+    /* clang-format on */
     static const char of_any[] = LAST_WORD(""), of_one[] = LAST_WORD(" AND node = ?3");
     struct errtext why;
     errtext_set(&why, "the collector \"%s\" has not run", source->collector);

@@ -8,7 +8,7 @@
 /* A member's name is its key in stored records: rename none. */
 #define FIELD(section, member, text)                                                               \
     {                                                                                              \
-#member, offsetof(struct record_##section, member), text                                   \
+        .key = #member, .offset = offsetof(struct record_##section, member), .is_text = (text)     \
     }
 #define TEXT(section, member) FIELD(section, member, true)
 #define FIGURE(section, member) FIELD(section, member, false)

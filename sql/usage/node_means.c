@@ -8,9 +8,11 @@
 /* The two columns of a struct weighted. */
 #define WEIGHTED(figure, weight)                                                                   \
     " total(" figure " * " weight "), total((" figure " NOT NULL) * " weight ")"
+/* clang-format off */
 #define NODE_SUMS                                                                                  \
-    "SELECT node, total(covered)," WEIGHTED("allocated_cpus", "covered") "," WEIGHTED(             \
-        "load", "covered") "," WEIGHTED("unavailable", "covered")
+    "SELECT node, total(covered)," WEIGHTED("allocated_cpus", "covered") ","                       \
+    WEIGHTED("load", "covered") "," WEIGHTED("unavailable", "covered")
+/* clang-format on */
 
 static size_t place_of(const struct nodes_means *nodes, const char *name)
 {

@@ -33,12 +33,13 @@ int history_sessions(const struct history_query *query, session_visit_f visit, v
                      " FROM interactive_sessions_hourly" OF_SITE " ORDER BY " KEY ", time";
 #define MEAN(figure)                                                                               \
     " coalesce(sum(" figure " * seconds) / sum((" figure " NOT NULL) * seconds), avg(" figure "))"
-    static const char raw[] = NAMES " min(time - coalesce(seconds, 0)), max(time)," MEAN(
-        "memory_bytes") ","
-                        " max(memory_bytes)," MEAN("busy_cpus") "," MEAN(
-                            "idle") " FROM interactive_sessions" OF_SITE " GROUP BY " KEY
-                                    ", CAST(time / 3600 AS INTEGER)"
-                                    " ORDER BY " KEY ", CAST(time / 3600 AS INTEGER)";
+    /* clang-format off */
+    static const char raw[] =
+        NAMES " min(time - coalesce(seconds, 0)), max(time)," MEAN("memory_bytes") ","
+        " max(memory_bytes)," MEAN("busy_cpus") "," MEAN("idle")
+        " FROM interactive_sessions" OF_SITE " GROUP BY " KEY ", CAST(time / 3600 AS INTEGER)"
+        " ORDER BY " KEY ", CAST(time / 3600 AS INTEGER)";
+    /* clang-format on */
     struct store *store = query->store;
     db_script(store, "SAVEPOINT reading");
     const struct pieces pieces = pieces_of(store, "interactive_sessions", query->from, query->to);
