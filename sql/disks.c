@@ -6,6 +6,7 @@
 #include "common/mount.h"
 #include "common/text.h"
 #include "sql/recall/recall.h"
+#include "sql/rollup/tables.h"
 #include "sql/sightings.h"
 #include "sql/window.h"
 
@@ -231,10 +232,7 @@ int store_list_disks(struct store *store, const struct disk_query *query, struct
 /* Before this time there are hourly rows; 0 if there are none. */
 static double rolled_up_to(struct store *store)
 {
-    static const char sql[] =
-        "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'"
-        " AND EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'filesystems_hourly')";
-    return (double)db_run(store, sql, NULL);
+    return tables_has_rollups(store, source.table) ? tables_rolled_up_to(store) : 0;
 }
 
 int store_recall_disk(struct store *store, const struct disk_query *query, const char *mount,

@@ -4,6 +4,7 @@
 #include "sql/nodeuse.h"
 #include "sql/recall/recall.h"
 #include "sql/rollup/rollup.h"
+#include "sql/rollup/tables.h"
 #include "sql/wakeups.h"
 
 /* Raw rows are keyed by time, so reading one node's means passing every other's. */
@@ -204,11 +205,8 @@ static struct plan plan_table(const struct reading *reading, const struct origin
 {
     struct store *store = reading->store;
     const double from = reading->span->from, to = reading->span->to;
-    const bool has_hours =
-        db_run(store, "SELECT 1 FROM sqlite_master WHERE name = (? || '_hourly')",
-               DB_VALUES(db_text(origin->table)));
-    const double rolled_up = (double)db_run(
-        store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'", NULL);
+    const bool has_hours = tables_has_rollups(store, origin->table);
+    const double rolled_up = tables_rolled_up_to(store);
     const double expired = has_hours ? recall_raw_from(store, origin->table, kept_from) : 0;
     const double first = rollup_hour_of(from) + (from < expired ? 0 : HOUR_SECONDS);
     double last = fmin(expired, rollup_hour_of(to) + HOUR_SECONDS);

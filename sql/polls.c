@@ -5,6 +5,7 @@
 #include "sql/db.h"
 #include "sql/recall/recall.h"
 #include "sql/rollup/rollup.h"
+#include "sql/rollup/tables.h"
 
 #define LONGEST_RAW_SPAN (2.0 * DAY_SECONDS)
 /* A reading that comes without its seconds stands for the time since the last, up to this. */
@@ -106,13 +107,11 @@ static void read_span(const struct reading *reading)
     struct store *store = reading->store;
     const struct poll_span *span = reading->span;
     const double from = span->from - LONGEST_GAP_SECONDS;
-    if (!db_run(store, "SELECT 1 FROM sqlite_master WHERE name = (? || '_hourly')",
-                DB_VALUES(db_text(span->table)))) {
+    if (!tables_has_rollups(store, span->table)) {
         read_raw(reading, from);
         return;
     }
-    const double rolled_up = (double)db_run(
-        store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'", NULL);
+    const double rolled_up = tables_rolled_up_to(store);
     const double raw_from = span->to - span->from > LONGEST_RAW_SPAN
                                 ? rolled_up
                                 : fmin(rolled_up, recall_raw_from(store, span->table, -INFINITY));

@@ -5,6 +5,7 @@
 #include "common/mount.h"
 #include "common/text.h"
 #include "reporter/disk/document.h"
+#include "sql/rollup/tables.h"
 
 enum { FORECAST_DISKS = 1000 };
 
@@ -156,9 +157,7 @@ static void choose_disks(const struct survey *survey)
  * Without recent roll-ups that copy could be weeks long, so there is none. */
 static void key_samples_by_disk(const struct survey *survey)
 {
-    const double rolled_up = (double)db_run(
-        survey->store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'",
-        NULL);
+    const double rolled_up = tables_rolled_up_to(survey->store);
     if (rolled_up < survey->now - 2 * DISK_RAW_HISTORY_SECONDS)
         return;
     choose_disks(survey);

@@ -4,6 +4,7 @@
 #include "reporter/analysis/surroundings.h"
 #include "sql/recall/recall.h"
 #include "sql/rollup/rollup.h"
+#include "sql/rollup/tables.h"
 
 /* A longer job is read from hourly rows as far as there are any. */
 #define LONGEST_RAW_SPAN (3.0 * HOUR_SECONDS)
@@ -311,10 +312,8 @@ static void read_table(struct surroundings *all, struct store *store, const stru
         all->out_of_memory = true;
         return;
     }
-    if (db_run(store, "SELECT 1 FROM sqlite_master WHERE name = ? || '_hourly'",
-               DB_VALUES(db_text(origin->table)))) {
-        const double rolled_up = (double)db_run(
-            store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'", NULL);
+    if (tables_has_rollups(store, origin->table)) {
+        const double rolled_up = tables_rolled_up_to(store);
         set_splits(all, recall_raw_from(store, origin->table, -INFINITY), rolled_up);
         const double kept_from = recall_spans(all, store, origin, spans);
         set_splits(all, recall_raw_from(store, origin->table, kept_from), rolled_up);

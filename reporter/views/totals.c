@@ -5,8 +5,7 @@
 #include "common/clock.h"
 #include "reporter/views/views.h"
 #include "sql/discreet.h"
-
-#include <time.h>
+#include "sql/rollup/rollup.h"
 
 enum { DEFAULT_DAYS = 30, MAX_DAYS = 92 };
 
@@ -23,24 +22,14 @@ static const char of_day[] =
     " AND (?5 IS NULL OR +cluster = ?5) AND " DISCREET_IN_REACH " GROUP BY +cluster";
 /* clang-format on */
 
-static double midnight(double time, int days_later)
-{
-    struct tm day = {0};
-    localtime_r(&(time_t){(time_t)time}, &day);
-    return (double)mktime(&(struct tm){.tm_year = day.tm_year,
-                                       .tm_mon = day.tm_mon,
-                                       .tm_mday = day.tm_mday + days_later,
-                                       .tm_isdst = -1});
-}
-
 /* Returns how many clusters' figures were withheld. */
 static size_t add_day(struct store *store, const struct viewer *viewer, double start, cJSON *days)
 {
     size_t withheld = 0;
     sqlite3_stmt *rows =
         db_query(store, of_day,
-                 DB_VALUES(VIEWER_VALUES(viewer), db_figure(start), db_figure(midnight(start, 1)),
-                           db_text(store->only_cluster)));
+                 DB_VALUES(VIEWER_VALUES(viewer), db_figure(start),
+                           db_figure(rollup_midnight(start, 1)), db_text(store->only_cluster)));
     while (db_next(store, rows)) {
         cJSON *day = jobrows_to_json(store, rows);
         const bool is_open = json_get_figure(day, "is_open") == 1;
@@ -55,17 +44,17 @@ static size_t add_day(struct store *store, const struct viewer *viewer, double s
 cJSON *view_totals(const struct view_request *request, struct errtext *err)
 {
     const struct job_filter *filter = &request->options.filter;
-    const double to = midnight(known_or(filter->to - 1, clock_read(CLOCK_REALTIME)), 1);
-    const double asked = known_or(filter->from, midnight(to, -DEFAULT_DAYS));
-    const double from = midnight(fmax(asked, midnight(to, -MAX_DAYS)), 0);
+    const double to = rollup_midnight(known_or(filter->to - 1, clock_read(CLOCK_REALTIME)), 1);
+    const double asked = known_or(filter->from, rollup_midnight(to, -DEFAULT_DAYS));
+    const double from = rollup_midnight(fmax(asked, rollup_midnight(to, -MAX_DAYS)), 0);
     const struct viewer viewer = jobrows_viewer(request->store);
     cJSON *document = cJSON_CreateObject();
     json_add_figure(document, "from_time", from);
     json_add_figure(document, "to_time", to);
     cJSON *days = cJSON_AddArrayToObject(document, "days");
     size_t withheld = 0;
-    for (int day = 0; day < MAX_DAYS && midnight(from, day) < to; day++)
-        withheld += add_day(request->store, &viewer, midnight(from, day), days);
+    for (int day = 0; day < MAX_DAYS && rollup_midnight(from, day) < to; day++)
+        withheld += add_day(request->store, &viewer, rollup_midnight(from, day), days);
     json_add_figure(document, "days_withheld", (double)withheld);
     if (db_finish(request->store, err) == 0)
         return document;

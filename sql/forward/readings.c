@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "sql/forward/readings.h"
 
 #define KEEP_FIRST "DO NOTHING"
@@ -49,13 +50,16 @@ const struct reading_table *reading_table_named(const char *name)
     return NULL;
 }
 
+struct list {
+    char text[READING_MAX_COLUMNS * 32];
+};
+
 /* The columns' names, or as many question marks, with commas between. */
-static struct errtext list_columns(const struct reading_table *table, bool as_places)
+static struct list list_columns(const struct reading_table *table, bool as_places)
 {
-    struct errtext list = {""};
+    struct list list = {""};
     for (const struct reading_column *column = table->columns; column->name; column++)
-        errtext_set(&list, "%s%s%s", list.text, *list.text ? "," : "",
-                    as_places ? "?" : column->name);
+        text_append(list.text, sizeof(list.text), ",", "%s", as_places ? "?" : column->name);
     return list;
 }
 

@@ -118,15 +118,13 @@ static cJSON *word_on(struct store *store, int64_t run_id)
     return word;
 }
 
-/* FNV-1a, cut to what a figure holds exactly. */
+/* Cut to what a figure holds exactly. */
 static int64_t digest_of(struct store *store, const cJSON *word)
 {
     char *text = cJSON_PrintUnformatted(word);
     if (!text)
         db_fail(store, "cannot forward: out of memory");
-    uint64_t digest = 0xcbf29ce484222325U;
-    for (const char *c = text; c && *c; c++)
-        digest = (digest ^ (unsigned char)*c) * 0x100000001b3U;
+    const uint64_t digest = text_hash(text ? text : "");
     free(text);
     return (int64_t)((digest ^ digest >> 52) & ((UINT64_C(1) << 52) - 1));
 }

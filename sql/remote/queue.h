@@ -6,7 +6,7 @@
 
 #include "sql/db.h"
 
-/* Each of these is a transaction of its own, and takes no lock if there is nothing to do. */
+/* Each of these three begins and ends its own transactions. */
 
 /* Begin with the tables that are new, from their first row. */
 void remote_queue_start(struct store *store);

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MAX_FILE_KIB = 64 };
-
 #define WRITE_PATH "/api/v1/write"
 #define PUSH_PATH "/api/v1/push"
 
@@ -134,7 +132,7 @@ int remote_settings_load(struct remote_settings *remote, const struct settings *
     if (!settings->has_remote_write)
         return 0;
     struct toml_value root;
-    int result = toml_read(&root, settings->file, MAX_FILE_KIB, err);
+    int result = settings_read_again(&root, settings, err);
     const struct toml_value *section = result == 0 ? toml_take(&root, "remote_write") : NULL;
     unsigned line;
     if (section && take_section(remote, section, &line, err) != 0)

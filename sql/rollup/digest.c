@@ -6,7 +6,6 @@
 #include "sql/rollup/totals.h"
 
 #include <search.h>
-#include <time.h>
 
 /* The samples that share a key: one node's, or one device's. */
 struct strand {
@@ -176,16 +175,6 @@ static double time_of(sqlite3_stmt *row)
     return sqlite3_column_double(row, sqlite3_column_count(row) - 1);
 }
 
-static double local_midnight(double time, int days_later)
-{
-    struct tm date = {0};
-    localtime_r(&(time_t){(time_t)time}, &date);
-    date.tm_mday += days_later;
-    date.tm_hour = date.tm_min = date.tm_sec = 0;
-    date.tm_isdst = -1;
-    return (double)mktime(&date);
-}
-
 static void read_rest_of_day(struct digest *digest, struct strand *strand)
 {
     sqlite3_stmt *rows =
@@ -206,8 +195,8 @@ void digest_read(struct digest *digest, double hour, bool expired)
     forget_strands(digest);
     digest->hour = hour;
     digest->expired = expired;
-    digest->day_start = local_midnight(hour, 0);
-    digest->day_end = local_midnight(hour, 1);
+    digest->day_start = rollup_midnight(hour, 0);
+    digest->day_end = rollup_midnight(hour, 1);
     sqlite3_stmt *rows =
         db_bind(digest->store, digest->read_raw, DB_VALUES(db_figure(hour), db_integer(expired)));
     while (db_next(digest->store, rows)) {

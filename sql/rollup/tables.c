@@ -23,3 +23,15 @@ double tables_first_time(struct store *store, const char *name, double from)
     sqlite3_finalize(row);
     return time;
 }
+
+bool tables_has_rollups(struct store *store, const char *name)
+{
+    return db_run(store, "SELECT 1 FROM sqlite_master WHERE name = (? || '_hourly')",
+                  DB_VALUES(db_text(name)));
+}
+
+double tables_rolled_up_to(struct store *store)
+{
+    return (double)db_run(
+        store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'", NULL);
+}

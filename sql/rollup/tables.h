@@ -1,4 +1,4 @@
-/* tables.h - walking the sample tables, with no statement left open between them. */
+/* tables.h - the sample tables, and what they hold. No call leaves a statement open. */
 #ifndef NOMAD_TABLES_H
 #define NOMAD_TABLES_H
 
@@ -8,5 +8,8 @@
 bool tables_next(struct store *store, char **name);
 /* The time of the table's first row at or after `from`, or UNKNOWN. */
 double tables_first_time(struct store *store, const char *name, double from);
+bool tables_has_rollups(struct store *store, const char *name);
+/* The end of the last hour that was rolled up in all tables, or 0. */
+double tables_rolled_up_to(struct store *store);
 
 #endif

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "common/clock.h"
+#include "sql/rollup/tables.h"
 #include "sql/usage/latest_nodes.h"
 #include "sql/window.h"
 
@@ -44,12 +45,10 @@ int store_latest_nodes(struct store *store, const char *cluster, latest_node_vis
                CLUSTERS("(SELECT cluster FROM node_state ORDER BY time DESC LIMIT 1000000)"));
     static const char rolled_up[] = LATEST(
         "node_state_hourly", "cpus_max, gpus_max, memory_bytes_max", CLUSTERS("node_state_daily"));
-    static const char has_rollups[] =
-        "SELECT count(*) FROM sqlite_master WHERE name = 'node_state_hourly'";
     const struct db_value *values =
         DB_VALUES(db_text(cluster), db_figure(clock_now() + CLOCK_SLACK_SECONDS));
     if (visit_rows(store, db_query(store, raw, values), visit, context) == 0 &&
-        db_run(store, has_rollups, NULL))
+        tables_has_rollups(store, "node_state"))
         visit_rows(store, db_query(store, rolled_up, values), visit, context);
     return db_finish(store, err);
 }

@@ -3,27 +3,14 @@
 #include "sql/rollup/tables.h"
 #include "sql/usage/pieces.h"
 
-#include <time.h>
-
 /* The year 3000, which mktime() can still give. */
 #define LATEST_TIME 32503680000.0
-
-double pieces_midnight(double time, int days)
-{
-    struct tm local;
-    localtime_r(&(time_t){(time_t)time}, &local);
-    return (double)mktime(&(struct tm){.tm_year = local.tm_year,
-                                       .tm_mon = local.tm_mon,
-                                       .tm_mday = local.tm_mday + days,
-                                       .tm_isdst = -1});
-}
 
 /* The bookmark stands still while any one table fails, and the others' raw rows expire meanwhile.
  */
 static double rolled_up_until(struct store *store, const char *table)
 {
-    const double bookmark = (double)db_run(
-        store, "SELECT time FROM bookmarks WHERE cluster = '' AND name = 'rolled_up'", NULL);
+    const double bookmark = tables_rolled_up_to(store);
     const double first_raw = rollup_hour_of(tables_first_time(store, table, 0));
     return fmax(bookmark, known_or(first_raw, LATEST_TIME));
 }
@@ -31,10 +18,9 @@ static double rolled_up_until(struct store *store, const char *table)
 struct pieces pieces_of(struct store *store, const char *table, double from, double to)
 {
     struct pieces pieces = {.from = fmax(from, 0), .to = fmin(to, LATEST_TIME)};
-    pieces.has_rollups = db_run(store, "SELECT 1 FROM sqlite_master WHERE name = (? || '_daily')",
-                                DB_VALUES(db_text(table)));
-    pieces.days_from = pieces_midnight(pieces.from, 0) - HALF_DAY;
-    pieces.days_to = pieces_midnight(pieces.to - 1, 1) - HALF_DAY;
+    pieces.has_rollups = tables_has_rollups(store, table);
+    pieces.days_from = rollup_midnight(pieces.from, 0) - HALF_DAY;
+    pieces.days_to = rollup_midnight(pieces.to - 1, 1) - HALF_DAY;
     pieces.raw_from =
         fmax(pieces.from, pieces.has_rollups ? fmin(rolled_up_until(store, table), pieces.to) : 0);
     return pieces;

@@ -22,9 +22,6 @@ struct pieces {
 /* from and to may be infinite. */
 struct pieces pieces_of(struct store *store, const char *table, double from, double to);
 
-/* The local midnight that begins the day so many days after time's. */
-double pieces_midnight(double time, int days);
-
 /* Start a query whose parameters are a cluster and WITHIN's bounds. */
 sqlite3_stmt *pieces_query(struct store *store, const char *sql, const char *cluster, double from,
                            double to);
