@@ -115,10 +115,8 @@ int process_read_memory(pid_t pid, struct process_files *files, struct process_m
 bool process_is_being_killed(pid_t pid)
 {
     char text[16384];
-    int status = -1;
-    const bool read = source_read(&status, text, sizeof(text), "/proc/%d/status", pid) > 0;
-    files_close(&status);
-    const char *const pending = read ? strstr(text, "\nShdPnd:") : NULL;
+    source_read(NULL, text, sizeof(text), "/proc/%d/status", pid);
+    const char *const pending = strstr(text, "\nShdPnd:");
     return pending && strtoull(pending + strlen("\nShdPnd:"), NULL, 16) >> (SIGKILL - 1) & 1;
 }
 

@@ -4,25 +4,12 @@
 #include "probes/files/descriptors.h"
 #include "probes/files/mounts.h"
 #include "probes/source.h"
+#include "probes/traffic/fields.h"
 
 #include <fcntl.h>
 #include <limits.h>
 
 enum { MAX_MOUNTS = 16384 };
-
-/* The kernel writes a space, tab, newline or backslash as \ooo. */
-static char *unescape(char *text)
-{
-    char *out = text;
-    for (const char *in = text; *in; in++) {
-        const bool octal = in[0] == '\\' && in[1] >= '0' && in[1] <= '3' &&
-                           strspn(in + 2, "01234567") >= 2 && strncmp(in + 1, "000", 3) != 0;
-        *out++ = octal ? (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0')) : *in;
-        in += octal ? 3 : 0;
-    }
-    *out = '\0';
-    return text;
-}
 
 int mounts_parse(char *line, struct mount *mount)
 {
@@ -41,9 +28,9 @@ int mounts_parse(char *line, struct mount *mount)
         return -1;
     *mount = (struct mount){.id = (int)id,
                             .device = field[DEVICE],
-                            .point = unescape(field[POINT]),
-                            .type = unescape(type),
-                            .source = unescape(source),
+                            .point = fields_unescape(field[POINT]),
+                            .type = fields_unescape(type),
+                            .source = fields_unescape(source),
                             .read_only = after_prefix(field[OPTIONS], "ro") != NULL};
     const char *owner = line && after_prefix(type, "fuse") ? strstr(line, "user_id=") : NULL;
     mount->owner = owner ? (uid_t)strtoul(owner + strlen("user_id="), NULL, 10) : 0;

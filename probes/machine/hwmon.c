@@ -16,8 +16,10 @@ static void hwmon_close(void *state)
 static void *hwmon_open(struct errtext *why_not)
 {
     struct sensors *sensors = calloc(1, sizeof(*sensors));
-    if (!sensors)
+    if (!sensors) {
+        errtext_set(why_not, "out of memory");
         return NULL;
+    }
     sensors_add_hwmon(sensors, SENSOR_CELSIUS, "*");
     sensors_add_cray(sensors, SENSOR_CELSIUS);
     if (sensors->count > 0)

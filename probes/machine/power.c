@@ -82,8 +82,10 @@ static void power_close(void *state)
 static void *power_open(struct errtext *why_not)
 {
     struct sensors *sensors = calloc(1, sizeof(*sensors));
-    if (!sensors)
+    if (!sensors) {
+        errtext_set(why_not, "out of memory");
         return NULL;
+    }
     sensors_find_power(sensors, true);
     if (sensors->count > 0)
         return sensors;

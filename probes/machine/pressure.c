@@ -47,6 +47,8 @@ static void *pressure_open(struct errtext *why_not)
         return NULL;
     }
     int *fds = calloc(ARRAY_SIZE(resources), sizeof(*fds));
+    if (!fds)
+        errtext_set(why_not, "out of memory");
     for (size_t i = 0; fds && i < ARRAY_SIZE(resources); i++)
         fds[i] = -1;
     return fds;

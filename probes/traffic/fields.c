@@ -30,3 +30,16 @@ char *fields_next_word(char **text)
     *end = '\0';
     return word;
 }
+
+char *fields_unescape(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        const bool octal = in[0] == '\\' && in[1] >= '0' && in[1] <= '3' &&
+                           strspn(in + 2, "01234567") >= 2 && strncmp(in + 1, "000", 3) != 0;
+        *out++ = octal ? (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0')) : *in;
+        in += octal ? 3 : 0;
+    }
+    *out = '\0';
+    return text;
+}

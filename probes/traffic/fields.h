@@ -1,4 +1,4 @@
-/* fields.h - rows of counts, as the kernel prints them. */
+/* fields.h - rows of counts and words, as the kernel prints them. */
 #ifndef FIELDS_H
 #define FIELDS_H
 
@@ -9,5 +9,7 @@
 size_t fields_read(const char *text, double *numbers, size_t count);
 /* Cut the next word off *text. Returns "" at the end. */
 char *fields_next_word(char **text);
+/* In a mount's names the kernel writes a space, tab, newline or backslash as \ooo. Returns text. */
+char *fields_unescape(char *text);
 
 #endif

@@ -165,8 +165,10 @@ static void infiniband_close(void *state)
 static void *infiniband_open(struct errtext *why_not)
 {
     struct fabric *fabric = calloc(1, sizeof(*fabric));
-    if (!fabric)
+    if (!fabric) {
+        errtext_set(why_not, "out of memory");
         return NULL;
+    }
     DIR *listing = source_list(DEVICES);
     for (const char *device; (device = files_next(listing));)
         add_ports(fabric, device);

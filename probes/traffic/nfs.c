@@ -50,19 +50,6 @@ struct mount {
     double values[NFS_COLUMNS];
 };
 
-/* The kernel writes a space as \040. */
-static char *unescape(char *text)
-{
-    char *out = text;
-    for (const char *in = text; *in; out++) {
-        const bool escaped = *in == '\\' && strspn(in + 1, "01234567") >= 3;
-        *out = (char)(escaped ? (in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0') : *in);
-        in += escaped ? 4 : 1;
-    }
-    *out = '\0';
-    return text;
-}
-
 /* "device EXPORT mounted on MOUNT with fstype TYPE statvers=1.1" */
 static void begin_mount(struct mount *mount, const char *line)
 {
@@ -72,8 +59,8 @@ static void begin_mount(struct mount *mount, const char *line)
         words[i] = fields_next_word(&rest);
     const bool is_nfs =
         same(words[6], "fstype") && (same(words[7], "nfs") || same(words[7], "nfs4"));
-    mount->labels[0] = is_nfs ? unescape(words[4]) : NULL;
-    mount->labels[1] = unescape(words[1]);
+    mount->labels[0] = is_nfs ? fields_unescape(words[4]) : NULL;
+    mount->labels[1] = fields_unescape(words[1]);
     mount->labels[2] = words[7];
     mount->in_operations = false;
     for (size_t i = 0; i < NFS_COLUMNS; i++)
