@@ -60,7 +60,8 @@ start() {
     local name=$1
     shift
     printf '%s\0' "$@" >"$dir/run/$name.command"
-    (close_inherited && exec setsid "$@") </dev/null >"$dir/log/$name.out" 2>&1 &
+    # A core dump then goes with the cluster.
+    (close_inherited && cd "$dir/log" && exec setsid "$@") </dev/null >"$dir/log/$name.out" 2>&1 &
     echo "$! $(born $!)" >"$dir/pid/$name"
 }
 
