@@ -20,6 +20,7 @@
 /* The watches' findings are spooled whole, so each time the job has aged by this share. */
 #define FINDINGS_SHARE 0.25
 #define FIRST_PUBLISH 1.0
+#define MIN_EARLY_ROW 1.0
 /* The totals are written whole, so writing them after each of many steps would cost the square. */
 enum { FEW_STEPS = 32 };
 #define PUBLISH_AMID_STEPS 5.0
@@ -329,7 +330,12 @@ double follower_tick(struct follower *follower)
     const double now = clock_now();
     const bool publishes = follower_has_directory(follower);
     /* What is published must be as fresh as it claims, however long the interval. */
-    if (now >= follower->next_look || (publishes && now >= follower->next_publish)) {
+    const bool must_refresh = publishes && now >= follower->next_publish;
+    /* That look costs as much as a sample, so it stands for the next one. */
+    if (must_refresh && follower->request.interval == 0 &&
+        now - follower->looked_at > MIN_EARLY_ROW)
+        follower->next_row = now;
+    if (now >= follower->next_look || must_refresh) {
         look(follower, now);
         follower->next_glance = now;
         if (now >= follower->next_spool)
@@ -339,7 +345,7 @@ double follower_tick(struct follower *follower)
         follower->next_glance = now + meter_glance(follower->meter, now);
     const double next_watch = watches_glance(&follower->watches, now);
     const bool is_free = publisher_wait(&follower->publisher, &follower->recorder, 0);
-    if (now >= follower->next_publish && publishes) {
+    if (must_refresh) {
         follower->next_publish = now + pace_publishing(now - follower->record->node.started);
         start_publishing(follower);
     } else if (is_free && follower->recorder.has_news) {
