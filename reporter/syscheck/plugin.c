@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define LOAD_SECONDS 20.0
+#define LINE "optional %s default=summary"
 #define REBUILD "configure with --with-slurm=PREFIX, Slurm's own, then run \"make clean install\""
 
 /* Slurm looks for a bare name in each folder of PluginDir. */
@@ -72,14 +73,13 @@ static bool check_line(struct checkup *checkup, struct plugstack *stack, const c
     struct errtext err;
     if (plugstack_read(stack, path, &err) != 0) {
         checkup_note(checkup, "plugstack", FINDING_FAILED, "%s", err.text);
-        checkup_fix(checkup, "make it a text file that all may read, with the line: optional %s",
-                    ours);
+        checkup_fix(checkup, "make it a text file that all may read, with the line: " LINE, ours);
         return false;
     }
     if (stack->flaw) {
         checkup_note(checkup, "plugstack", FINDING_FAILED, "Slurm misreads %s, since %s",
                      stack->place, stack->flaw);
-        checkup_fix(checkup, "type that line anew; the plugin's is: optional %s", ours);
+        checkup_fix(checkup, "type that line anew; the plugin's is: " LINE, ours);
         return false;
     }
     if (stack->count == 0 && checkup->plugin_is_optional) {
@@ -91,7 +91,7 @@ static bool check_line(struct checkup *checkup, struct plugstack *stack, const c
     if (stack->count == 0) {
         checkup_note(checkup, "plugstack", FINDING_FAILED,
                      "%s does not name the plugin, so --nomad is unknown", path);
-        checkup_fix(checkup, "add the line: optional %s", ours);
+        checkup_fix(checkup, "add the line: " LINE, ours);
         return false;
     }
     bool good = check_arguments(checkup, stack);

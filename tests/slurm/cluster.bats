@@ -236,7 +236,7 @@ settings_with() {
     local plugin=$prefix/lib/nomad/spank_nomad.so conf=$site/plugstack.conf
     offers_option() { srun --help 2>/dev/null | grep -q -e --nomad; }
     : >"$conf"
-    finds plugstack failed 'does not name the plugin' "optional $plugin\$"
+    finds plugstack failed 'does not name the plugin' "optional $plugin default=summary\$"
     printf 'optional %s\r\n' "$plugin" >"$conf"
     finds plugstack failed 'plugstack.conf:1.*carriage return'
     run ! offers_option
