@@ -90,6 +90,9 @@ static cJSON *describe(const struct ending *ending, const struct job *job)
     if (ending->clock_was_set)
         document_note(document, "The clock was set meanwhile, so the time after the last step "
                                 "is left out.");
+    const struct request *request = &ending->launcher.request;
+    if (request->mode == MODE_SUMMARY && *request->out)
+        document_note(document, "out= made no directory; for one, leave out \"summary\".");
     return document;
 }
 

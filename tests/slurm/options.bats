@@ -51,7 +51,7 @@ spooled() {
     one_line_of_ours "$stderr" '* completed in * on 1 node'
     run -0 --separate-stderr as_user srun -N2 true
     one_line_of_ours "$stderr" '* completed in * on 2 nodes'
-    [[ $stderr == *'Covers 2 of 2 nodes'* ]]
+    [[ $stderr == *'Covers 2 of 2 nodes'* && $stderr != *out=* ]]
     run -0 --separate-stderr as_user salloc -N2 sh -c 'srun true; srun true'
     one_line_of_ours "$stderr" '* completed in * on 2 nodes'
     batch -N2 --wrap 'srun true; srun true'
@@ -59,6 +59,14 @@ spooled() {
     grep -q 'Covers 2 of 2 nodes' err
     [[ $(ls -A) == $'err\nout' ]]
     stored_holds '(.steps | length) == 3'
+}
+
+@test "summary with out= makes no directory, and says so" {
+    run -0 as_user srun --nomad=summary,out=kept -N2 true
+    [[ $output == *'out= made no directory; for one, leave out "summary".'* ]]
+    batch --nomad=out=kept,summary --wrap true
+    grep -q 'out= made no directory' err
+    same "$(ls -A)" $'err\nout'
 }
 
 @test "default=record stores every job in silence" {
