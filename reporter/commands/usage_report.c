@@ -28,7 +28,7 @@ static const char help[] =
     "  --dates ORDER         day-first or month-first, where a spreadsheet's copy has\n"
     "                        dates such as 03/04/2025 and does not show which\n"
     "  --db FILE             the database to read (or NOMAD_DB)\n"
-    "  --config FILE         read this instead of ~/.config/nomad/report.toml\n"
+    "  --config FILE         a report.toml, in place of ~/.config/nomad/report.toml\n"
     "  --user-map FILE       each user's department and school, as CSV\n"
     "  --teaching SITE       add the sessions of this teaching server\n"
     "  --min-cell N          show fewer than N people as \"fewer than N\"\n"

@@ -90,6 +90,20 @@ tier2 = "n[01-02,04]"'
     [[ $output == *"found no nodes of the cluster beta"* && ! -e $draft ]]
 }
 
+@test "a nomad.toml in place of report.toml is named as the mistake" {
+    local file
+    printf '%s\n' 'keep_days = 9' '[tree]' 'send = "http://hub:8426"' >site.toml
+    for file in site.toml "$NOMAD_CONFIG"; do
+        run -0 --separate-stderr "$nomad" usage-report people "${january[@]}" --config "$file" \
+            --out "$BATS_TEST_TMPDIR/${file##*/}.csv"
+        same "$stderr" \
+            "nomad: ignoring $file: this option takes a report.toml, and NOMAD_CONFIG names a nomad.toml"
+    done
+    echo 'min_cell = 5' >headless.toml
+    run -0 "$nomad" usage-report people "${january[@]}" --config headless.toml
+    [[ $output == *'mean nothing where they stand: min_cell (line 1)'* ]]
+}
+
 @test "keys that only the Python NØMAD has get one warning" {
     mkdir -p "${draft%/*}"
     printf '%s\n' '[report.labs]' 'a = 1' '[report.policy]' '[report.clusters.c1.condos.x]' >"$draft"

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/settings.h"
 #include "common/text.h"
 #include "common/visitor.h"
 #include "reporter/usage/config/file.h"
@@ -204,6 +205,18 @@ static void warn_of_ignored(const struct config_file *file)
                       list.text);
 }
 
+/* The --config of every other command takes nomad.toml. */
+static bool is_nomad_toml(const char *path, const struct toml_value *root)
+{
+    static struct settings settings;
+    struct errtext ignored;
+    if (toml_take(root, "report"))
+        return false;
+    return same(basename(path), "nomad.toml") ||
+           (root->count > 0 &&
+            settings_load(&settings, &(struct settings_flags){.file = path}, &ignored) == 0);
+}
+
 int usage_config_read(struct usage_config *config, const char *path, const char *cluster,
                       struct errtext *err)
 {
@@ -222,7 +235,11 @@ int usage_config_read(struct usage_config *config, const char *path, const char 
     file.failed = file.path && toml_read(&root, file.path, MAX_FILE_KIB, err) != 0;
     if (!file.failed)
         read_tables(&file, &root, cluster, config);
-    if (!file.failed)
+    if (!file.failed && path && is_nomad_toml(path, &root))
+        text_complain(
+            "ignoring %s: this option takes a report.toml, and NOMAD_CONFIG names a nomad.toml",
+            path);
+    else if (!file.failed)
         warn_of_ignored(&file);
     toml_clear(&root);
     return file.failed ? -1 : 0;
