@@ -71,9 +71,9 @@ static int parse_options(struct monitor *monitor, int argc, char **argv)
         {"once", .flag = &monitor->once},
         {"no-squeue", .flag = &monitor->no_squeue},
         {"cluster", .text = &monitor->flags.cluster},
-        {"db", .text = &monitor->flags.database},
-        {"spool", .text = &monitor->flags.spool},
-        {"config", .text = &monitor->flags.file},
+        {"db", .text = &monitor->flags.database, .is_path = true},
+        {"spool", .text = &monitor->flags.spool, .is_path = true},
+        {"config", .text = &monitor->flags.file, .is_path = true},
         {"json", .flag = &monitor->json},
         {0},
     };

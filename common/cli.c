@@ -45,7 +45,7 @@ static int code_of(const struct cli *cli, const struct cli_option *option)
 static int take(const struct cli *cli, const struct cli_option *option, const char *value)
 {
     struct errtext err;
-    if (cli->refuses_empty && same(value, ""))
+    if ((cli->refuses_empty || option->is_path) && same(value, ""))
         return cli_misuse(cli->command, "--%s needs a value", option->name);
     if (option->take && option->take(option->owner, value, &err) != 0)
         return cli_misuse(cli->command, "%s", err.text);

@@ -20,6 +20,7 @@ struct cli_option {
     void *owner;
     const char *alias; /* another long name */
     char letter;
+    bool is_path; /* so an empty value is wrong usage */
 };
 
 struct cli {

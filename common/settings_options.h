@@ -8,7 +8,8 @@
 /* For a table of struct cli_option. */
 /* clang-format off */
 #define SETTINGS_OPTIONS(flags) \
-    {"db", .text = &(flags)->database}, {"config", .text = &(flags)->file}
+    {"db", .text = &(flags)->database, .is_path = true}, \
+    {"config", .text = &(flags)->file, .is_path = true}
 /* clang-format on */
 
 #endif

@@ -1,17 +1,34 @@
 #include "config.h"
 
+#include "common/text.h"
 #include "sql/clusters.h"
 #include "sql/db.h"
 
-void store_require_cluster(struct store *store, const char *cluster)
+bool store_lacks_cluster(struct store *store, const char *cluster, struct errtext *why)
 {
     if (!cluster || db_run(store, "SELECT ? IN cluster_names", DB_VALUES(db_text(cluster))))
-        return;
+        return false;
     sqlite3_stmt *row = db_query(store, "SELECT group_concat(name, ', ') FROM cluster_names", NULL);
-    if (db_next(store, row))
-        db_fail(store, "the database has no cluster \"%.64s\"; it has %s", cluster,
-                db_column_text(row, 0) ? db_column_text(row, 0) : "none with a name");
+    const bool is_answered = db_next(store, row);
+    if (is_answered)
+        errtext_set(why, "the database has no cluster \"%.64s\"; it has %s", cluster,
+                    db_column_text(row, 0) ? db_column_text(row, 0) : "none with a name");
     sqlite3_reset(row);
+    return is_answered;
+}
+
+void store_require_cluster(struct store *store, const char *cluster)
+{
+    struct errtext why;
+    if (store_lacks_cluster(store, cluster, &why))
+        db_fail(store, "%s", why.text);
+}
+
+void store_warn_of_cluster(struct store *store, const char *cluster)
+{
+    struct errtext why;
+    if (store_lacks_cluster(store, cluster, &why))
+        text_complain("%s", why.text);
 }
 
 struct store *store_narrow(struct store *store, const char *cluster, struct errtext *err)

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "common/visitor.h"
+#include "sql/clusters.h"
 #include "sql/jobrows.h"
 #include "sql/runs.h"
 
@@ -40,6 +41,7 @@ static void explain_missing(const struct search *search)
         db_fail(store, "job %.48s is an array; name one of its tasks, such as %.48s", search->id,
                 db_column_text(task, 0));
     } else {
+        store_require_cluster(store, search->cluster);
         const bool may_collect = !visitor_of_process() && store_shows_all_users(store);
         db_fail(store, "no job %.48s%s%s%.48s in %s; \"nomad jobs\" lists those that are%s",
                 search->id, known(search->viewer.uid) ? " of yours" : "",

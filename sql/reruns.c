@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "sql/clusters.h"
 #include "sql/reruns.h"
 
 #include "common/cause.h"
@@ -301,15 +302,16 @@ static cJSON *find_latest(struct store *store, const struct rerun_query *query)
     cJSON *row = first_match(store, query->id ? by_id : of_user, query, &viewer);
     if (!row && !query->id)
         row = first_match(store, of_anyone, query, &viewer);
-    if (!row)
-        db_fail(store,
-                "no job%s %s%.64s%s%s%.48s%s%.48s in %s; \"nomad jobs\" lists those that are",
-                known(viewer.uid) ? " of yours" : "", query->id ? "" : "named like \"",
-                query->id ? query->id : query->name, query->id ? "" : "\"",
-                query->user ? " of user " : "", query->user ? query->user : "",
-                query->cluster ? " of cluster " : "", query->cluster ? query->cluster : "",
-                db_name(store));
-    return row;
+    if (row)
+        return row;
+    store_require_cluster(store, query->cluster);
+    db_fail(store, "no job%s %s%.64s%s%s%.48s%s%.48s in %s; \"nomad jobs\" lists those that are",
+            known(viewer.uid) ? " of yours" : "", query->id ? "" : "named like \"",
+            query->id ? query->id : query->name, query->id ? "" : "\"",
+            query->user ? " of user " : "", query->user ? query->user : "",
+            query->cluster ? " of cluster " : "", query->cluster ? query->cluster : "",
+            db_name(store));
+    return NULL;
 }
 
 cJSON *reruns_find(struct store *store, const struct rerun_query *query, struct errtext *err)

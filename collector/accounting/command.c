@@ -68,6 +68,10 @@ static int parse_options(struct options *options, int argc, char **argv)
     if (options->dates && !same(options->dates, "day-first") &&
         !same(options->dates, "month-first"))
         return cli_misuse(COMMAND, "--dates is day-first or month-first");
+    for (int i = optind; i < argc; i++) {
+        if (!*argv[i])
+            return cli_misuse(COMMAND, "a file's name is empty");
+    }
     return optind < argc ? PROCEED : cli_misuse(COMMAND, "name the files to import");
 }
 

@@ -13,6 +13,7 @@
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "sql/clusters.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -264,6 +265,10 @@ static int run(struct order_request *request, const struct plan *plan)
         work.store = store_open(plan->settings.database, STORE_READ, &err);
         if (!work.store)
             return text_complain("%s", err.text);
+    }
+    if (!may_create) {
+        resolve_cluster(&work);
+        store_warn_of_cluster(work.store, request->order.cluster);
     }
     const int status = request->lists ? show_orders(&work) : change_orders(&work);
     store_close(work.store);

@@ -117,7 +117,7 @@ int command_import_nomad_db(int argc, char **argv)
         cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = true}, argc, argv);
     if (status != CLI_PROCEED)
         return status;
-    if (argc - optind != 1)
+    if (argc - optind != 1 || !*argv[optind])
         return cli_misuse(COMMAND, "name one file");
     request.file = argv[optind];
     return run(request);

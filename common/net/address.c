@@ -47,6 +47,12 @@ static const char *split(const char *text, char host[NI_MAXHOST])
     return strpbrk(host, brackets ? "[]/" : "[]/:") ? NULL : colon + 1;
 }
 
+bool address_is_well_formed(const char *text)
+{
+    char host[NI_MAXHOST];
+    return split(text, host) != NULL;
+}
+
 static int listen_at(const struct addrinfo *place)
 {
     int fd = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -83,8 +89,7 @@ int address_listen(const char *text, struct address *bound, struct errtext *err)
     char host[NI_MAXHOST];
     const char *port = split(text, host);
     if (!port)
-        return errtext_set(err, "cannot listen on '%s': write HOST:PORT, [IPV6]:PORT or :PORT",
-                           text);
+        return errtext_set(err, "cannot listen on '%s': write " ADDRESS_FORMS, text);
     int fd = listen_on_host(*host ? host : "::", port, err);
     if (fd < 0 && !*host && errno == EAFNOSUPPORT)
         fd = listen_on_host("0.0.0.0", port, err);

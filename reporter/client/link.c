@@ -35,8 +35,8 @@ static int parse_options(struct options *options, int argc, char **argv)
     const struct cli_option table[] = {
         {"cluster", .text = &options->cluster},
         {"url", .text = &options->url},
-        {"munge-socket", .text = &options->munge_socket},
-        {"config", .text = &options->flags.file},
+        {"munge-socket", .text = &options->munge_socket, .is_path = true},
+        {"config", .text = &options->flags.file, .is_path = true},
         {"json", .flag = &options->json},
         {0},
     };

@@ -59,7 +59,7 @@ static int parse_options(struct options *options, int argc, char **argv)
         {"name", .text = &options->query.name},
         {"user", .text = &options->query.user},
         {"cluster", .text = &options->query.cluster},
-        {"backtest", .text = &options->backtest},
+        {"backtest", .text = &options->backtest, .is_path = true},
         REPORTING_OPTIONS(options),
         {0},
     };

@@ -72,6 +72,10 @@ static int take_operands(struct options *options, char **operands)
         return cli_misuse(COMMAND, "give one job id or directory, or tag=NAME");
     if (tag && (!*tag || lookup->run > 0))
         return cli_misuse(COMMAND, *tag ? "--run is for one job, not a tag" : "the tag is empty");
+    for (char **place = operands; *place; place++) {
+        if (!**place)
+            return cli_misuse(COMMAND, "a directory's name is empty");
+    }
     lookup->places = *operands ? operands : NULL;
     return CLI_PROCEED;
 }
@@ -85,10 +89,10 @@ static int parse_options(struct options *options, int argc, char **argv)
         FILTER_OPTIONS(&lookup->filter),
         {"all", .flag = &options->all},
         {"run", .text = &run},
-        {"compare", .text = &options->compare},
+        {"compare", .text = &options->compare, .is_path = true},
         SETTINGS_OPTIONS(&lookup->flags),
         {"json", .flag = &options->json},
-        {"html", .text = &options->html, .flag = &lookup->wants_page},
+        {"html", .text = &options->html, .flag = &lookup->wants_page, .is_path = true},
         {"steps", .flag = &lookup->only_steps},
         {"no-squeue", .flag = &spares_slurm},
         {0},

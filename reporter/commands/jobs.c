@@ -232,14 +232,18 @@ static int print_csv(struct store *store, const struct jobs_options *options,
     return 0;
 }
 
-static void print_empty(const struct store *store, const struct jobs_options *options,
+static void print_empty(struct store *store, const struct jobs_options *options,
                         const struct selection *selection)
 {
     const bool sees_all = store_shows_all_users(store);
     const bool narrowed = question_has_other(&options->question, " db sort limit all ");
+    struct errtext why;
     if (selection->left_out > 0)
         printf("No jobs in the last %d days. Add --all to see %s.\n", DEFAULT_DAYS,
                units_count((double)selection->left_out, "older job").text);
+    else if (store_lacks_cluster(store, options->filter.cluster, &why))
+        page_paragraph(&(struct page){stdout, text_env_is_utf8(environ)}, "", "No jobs match: %s.",
+                       why.text);
     else if (!sees_all)
         printf("No jobs of yours %s. Only admins and coordinators see other users'.\n",
                narrowed ? "match" : "are stored");
@@ -255,6 +259,8 @@ static int report(struct store *store, const struct jobs_options *options, struc
     struct selection selection;
     if (select_jobs(store, options, &selection, err) != 0)
         return -1;
+    if (selection.shown == 0 && (options->json || options->csv))
+        store_warn_of_cluster(store, options->filter.cluster);
     if (options->json)
         return print_json(store, &selection, err);
     if (options->csv)

@@ -14,6 +14,7 @@
 #include "reporter/stats/summary.h"
 #include "reporter/stats/waste_document.h"
 #include "reporter/usage/read/report_toml.h"
+#include "sql/clusters.h"
 #include "sql/repeats.h"
 
 #include <time.h>
@@ -104,7 +105,7 @@ static int parse_options(struct options *options, int argc, char **argv)
         {"histogram", .flag = &options->choice.histograms},
         {"waste", .flag = &options->waste},
         {"slow-nodes", .flag = &options->slow_nodes},
-        {"report-config", .text = &options->report_toml},
+        {"report-config", .text = &options->report_toml, .is_path = true},
         {0},
     };
     const int status = question_parse(&options->jobs.question,
@@ -197,6 +198,7 @@ static cJSON *read_document(const struct options *options, const struct settings
     struct store *store = demo_notice(store_open(settings->database, STORE_READ, err));
     if (!store)
         return NULL;
+    store_warn_of_cluster(store, query.filter.cluster);
     cJSON *document = options->slow_nodes ? slow_nodes_document(store, &query.filter, err)
                       : options->waste    ? waste_document(store, &query, &settings->rates, err)
                                           : summary_document(store, &query, &options->choice, err);

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "common/cli.h"
+#include "common/install.h"
 #include "common/text.h"
 #include "reporter/commands/commands.h"
 #include "reporter/syscheck/checkup.h"
@@ -54,6 +55,19 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
     return status;
 }
 
+/* The collector knows the forms of its addresses, and checks them before it tells its version. */
+static int check_addresses(const struct checkup *checkup)
+{
+    enum { PATIENCE_SECONDS = 20 };
+    cJSON *answer;
+    struct errtext err;
+    const int result =
+        checkup_ask(checkup, INSTALLED_COLLECTOR, "--version", PATIENCE_SECONDS, &answer, &err);
+    cJSON_Delete(answer);
+    const char *hint = result == 0 ? NULL : strstr(err.text, "; see \"");
+    return hint ? cli_misuse(COMMAND, "%.*s", (int)(hint - err.text), err.text) : CLI_PROCEED;
+}
+
 int command_syscheck(int argc, char **argv)
 {
     struct settings_flags flags = {0};
@@ -89,5 +103,7 @@ int command_syscheck(int argc, char **argv)
             checkup.words[count++] = *table[i].text;
         }
     }
+    if ((send || listen) && check_addresses(&checkup) != CLI_PROCEED)
+        return EXIT_USAGE;
     return report(&checkup, &flags, json);
 }

@@ -17,6 +17,7 @@
 #include "reporter/job/saved.h"
 #include "reporter/job/served.h"
 #include "reporter/job/stored.h"
+#include "sql/clusters.h"
 #include "sql/jobrows.h"
 #include "sql/recall/recall.h"
 
@@ -84,8 +85,9 @@ static enum found tag_from_store(struct store *store, const struct lookup *looku
 {
     struct job_filter filter = lookup->filter;
     filter.tag = tag;
-    errtext_set(err, "the database has no%s job of yours with the tag \"%.64s\"", such(&filter),
-                tag);
+    if (!store_lacks_cluster(store, filter.cluster, err))
+        errtext_set(err, "the database has no%s job of yours with the tag \"%.64s\"", such(&filter),
+                    tag);
     return group_from_store(store, &filter, NULL, NOTE_STORED, report, err);
 }
 

@@ -4,6 +4,7 @@
 #include "common/cli.h"
 #include "common/install.h"
 #include "common/keys.h"
+#include "common/net/address.h"
 #include "common/settings_options.h"
 #include "common/text.h"
 #include "reporter/web/check.h"
@@ -40,7 +41,7 @@ static int parse_options(struct options *options, int argc, char **argv)
     bool json = false;
     const struct cli_option table[] = {
         {"listen", .text = &options->listen},
-        {"munge-socket", .text = &options->munge_socket},
+        {"munge-socket", .text = &options->munge_socket, .is_path = true},
         SETTINGS_OPTIONS(&options->flags),
         {"cache", .text = &cache},
         {"check", .flag = &options->only_checks},
@@ -53,6 +54,8 @@ static int parse_options(struct options *options, int argc, char **argv)
     options->cache = text_to_number(cache);
     if (cache && !(options->cache >= 0 && options->cache <= WEB_MAX_CACHE_SECONDS))
         return cli_misuse(COMMAND, "--cache needs a number from 0 to %d", WEB_MAX_CACHE_SECONDS);
+    if (options->listen && !address_is_well_formed(options->listen))
+        return cli_misuse(COMMAND, "--listen: \"%.60s\" is not " ADDRESS_FORMS, options->listen);
     if (json && !options->only_checks)
         return cli_misuse(COMMAND, "unknown option --json");
     return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;

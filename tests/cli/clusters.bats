@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every command, on a database of two clusters that share job ids, uids and node names.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR disable=SC2154 # $stderr is bats's
 
 bats_require_minimum_version 1.5.0
 
@@ -123,7 +123,8 @@ EOF
         run -1 "$nomad" "${words[@]}"
         [[ $output == *'several clusters have'*--cluster* ]]
     done
-    for words in alerts similarity analyze 'advise --backtest a.csv' 'db forget n00001'; do
+    for words in alerts similarity analyze 'advise --backtest a.csv' 'db forget n00001' 'advise 42' \
+        'advise --name sim' 'similarity 42' {'job 42','job tag=x'}" --db $NOMAD_DB"; do
         read -ra words <<<"$words"
         run -1 "$nomad" "${words[@]}" --cluster gamma
         same "$output" 'nomad: the database has no cluster "gamma"; it has alpha, beta'
@@ -132,6 +133,23 @@ EOF
         read -ra words <<<"$words"
         run -2 "$nomad" "${words[@]}" --cluster beta
     done
+}
+
+@test "an answer that is empty for an unknown cluster names those that there are" {
+    local words cause='the database has no cluster "gamma"; it has alpha, beta'
+    run -0 "$nomad" jobs --cluster gamma
+    same "$output" "No jobs match: $cause."
+    for words in 'jobs --csv' stats 'stats --waste --json' 'stats --slow-nodes' 'probe orders' \
+        'probe reset numa' 'jobs --json'; do
+        read -ra words <<<"$words"
+        run -0 --separate-stderr "$nomad" "${words[@]}" --cluster beta
+        [[ $stderr != *'no cluster'* ]]
+        run -0 --separate-stderr "$nomad" "${words[@]}" --cluster gamma
+        same "$stderr" "nomad: $cause"
+    done
+    same "$output" '{"jobs": [], "left_out": 0}'
+    run -1 "$nomad" usage-report init --cluster gamma --out report.toml
+    same "${lines[0]}" "nomad: $cause"
 }
 
 @test "a list of both clusters' jobs says whose each is" {

@@ -165,6 +165,8 @@ both_ways() {
     both_ways "status 0" status --json
     both_ways "status 0" status --log --limit 3 --all
     both_ways "status 1*nowhere" status --cluster nowhere
+    both_ways 'no cluster "nowhere"*status 0' jobs --cluster nowhere
+    both_ways 'status 0*no cluster "nowhere"' stats --cluster nowhere --all
     both_ways "status 0" stats --by month --histogram
     both_ways "status 0" stats --waste --csv
     both_ways "status 1" stats --slow-nodes

@@ -6,6 +6,7 @@
 #include "common/slurm/sacct/reader.h"
 #include "common/text.h"
 #include "reporter/usage/drafts/inventory.h"
+#include "sql/clusters.h"
 #include "sql/usage/latest_nodes.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ struct gathering {
     struct inventory *inventory;
     void *tree; /* of struct place */
     const char *failure;
+    struct errtext cluster_is_unknown; /* to the database; or empty */
 };
 
 struct place {
@@ -93,6 +95,8 @@ static int add_samples(struct gathering *all, const struct usage_request *reques
     struct store *store = store_open(settings.database, STORE_READ, err);
     const int result =
         store ? store_latest_nodes(store, request->cluster, add_sample, all, err) : -1;
+    if (result == 0)
+        store_lacks_cluster(store, request->cluster, &all->cluster_is_unknown);
     store_close(store);
     return result;
 }
@@ -167,6 +171,8 @@ int inventory_read(struct inventory *inventory, const struct usage_request *requ
         return errtext_set(err, "cannot list the nodes: %s", all.failure);
     if (result != 0 || inventory->count > 0)
         return result;
+    if (request->export_count == 0 && *all.cluster_is_unknown.text)
+        text_complain("%s", all.cluster_is_unknown.text);
     return errtext_set(err, "found no nodes%s%s; %s", request->cluster ? " of the cluster " : "",
                        request->cluster ? request->cluster : "",
                        request->export_count > 0
