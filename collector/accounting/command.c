@@ -7,14 +7,13 @@
 #include "common/cli.h"
 #include "common/json.h"
 #include "common/settings.h"
+#include "common/settings_options.h"
 #include "common/text.h"
 #include "common/units.h"
 
 #include <unistd.h>
 
 #define COMMAND "nomad import sacct"
-
-enum { PROCEED = -1 };
 
 static const char help[] =
     "Usage: " COMMAND " [OPTION...] FILE...\n"
@@ -37,34 +36,17 @@ struct options {
 
 static int parse_options(struct options *options, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"cluster", required_argument, NULL, 'C'},
-        {"db", required_argument, NULL, 'd'},
-        {"config", required_argument, NULL, 'c'},
-        {"json", no_argument, NULL, 'j'},
-        {"dates", required_argument, NULL, 'D'},
-        {"help", no_argument, NULL, 'h'},
+    const struct cli_option list[] = {
+        {"cluster", .text = &options->cluster},
+        {"dates", .text = &options->dates},
+        SETTINGS_OPTIONS(&options->settings),
+        {"json", .flag = &options->json},
         {0},
     };
-    for (int code, index; (code = getopt_long(argc, argv, ":h", names, &index)) != -1;) {
-        const char **value = code == 'C'   ? &options->cluster
-                             : code == 'D' ? &options->dates
-                             : code == 'd' ? &options->settings.database
-                             : code == 'c' ? &options->settings.file
-                                           : NULL;
-        if (value && !*optarg)
-            return cli_misuse(COMMAND, "--%s needs a value", names[index].name);
-        if (value) {
-            *value = optarg;
-        } else if (code == 'j') {
-            options->json = true;
-        } else if (code == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        } else {
-            return cli_bad_option(COMMAND, code, argv);
-        }
-    }
+    const int status =
+        cli_parse(&(struct cli){COMMAND, help, list, .refuses_empty = true}, argc, argv);
+    if (status != CLI_PROCEED)
+        return status;
     if (options->dates && !same(options->dates, "day-first") &&
         !same(options->dates, "month-first"))
         return cli_misuse(COMMAND, "--dates is day-first or month-first");
@@ -72,7 +54,7 @@ static int parse_options(struct options *options, int argc, char **argv)
         if (!*argv[i])
             return cli_misuse(COMMAND, "a file's name is empty");
     }
-    return optind < argc ? PROCEED : cli_misuse(COMMAND, "name the files to import");
+    return optind < argc ? CLI_PROCEED : cli_misuse(COMMAND, "name the files to import");
 }
 
 static struct label count_of(const cJSON *object, const char *key, const char *noun)
@@ -136,7 +118,7 @@ int command_import_sacct(int argc, char **argv)
 {
     struct options options = {0};
     int status = parse_options(&options, argc, argv);
-    if (status != PROCEED)
+    if (status != CLI_PROCEED)
         return status;
     struct errtext err;
     struct settings settings;
