@@ -18,10 +18,8 @@ void census_clear(struct census *census)
 
 static int add_process(struct census *census, pid_t pid)
 {
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct resident resident = {.pid = pid};
-    const bool lives = process_read_stat(pid, &files, &resident.stat) == 0;
-    process_close(&files);
+    const bool lives = process_read_stat(pid, NULL, &resident.stat) == 0;
     if (!lives || resident.stat.of_kernel)
         return 0;
     struct resident *grown = with_room(census->by_pid, census->count, sizeof(*grown));

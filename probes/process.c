@@ -94,15 +94,24 @@ int process_parse_stat(const char *text, struct process_stat *stat)
 int process_read_stat(pid_t pid, struct process_files *files, struct process_stat *stat)
 {
     char text[1024];
-    source_read(&files->stat, text, sizeof(text), "/proc/%d/stat", pid);
+    source_read(files ? &files->stat : NULL, text, sizeof(text), "/proc/%d/stat", pid);
     return process_parse_stat(text, stat);
+}
+
+char process_thread_state(pid_t pid, pid_t thread)
+{
+    char text[1024];
+    struct process_stat stat = {.state = 'X'};
+    source_read(NULL, text, sizeof(text), "/proc/%d/task/%d/stat", pid, thread);
+    process_parse_stat(text, &stat);
+    return stat.state;
 }
 
 int process_read_memory(pid_t pid, struct process_files *files, struct process_memory *memory)
 {
     /* The list of groups comes before the sizes, and can be long. */
     char text[16384];
-    if (source_read(&files->status, text, sizeof(text), "/proc/%d/status", pid) <= 0)
+    if (source_read(files ? &files->status : NULL, text, sizeof(text), "/proc/%d/status", pid) <= 0)
         return -1;
     *memory = (struct process_memory){.anonymous = source_value(text, "RssAnon") * KIB,
                                       .shared = source_value(text, "RssShmem") * KIB,
@@ -131,7 +140,7 @@ static struct process_io parse_io(const char *text)
 int process_read_io(pid_t pid, struct process_files *files, struct process_io *io)
 {
     char text[512];
-    if (source_read(&files->io, text, sizeof(text), "/proc/%d/io", pid) <= 0)
+    if (source_read(files ? &files->io : NULL, text, sizeof(text), "/proc/%d/io", pid) <= 0)
         return -1;
     *io = parse_io(text);
     return 0;

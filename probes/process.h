@@ -39,7 +39,8 @@ struct process_files {
 #define PROCESS_FILES_CLOSED ((struct process_files){-1, -1, -1})
 void process_close(struct process_files *files);
 
-/* Each returns 0, or -1 and changes nothing if the process is gone or cannot be read. */
+/* Each returns 0, or -1 and changes nothing if the process is gone or cannot be read. files may be
+ * NULL for a single reading. */
 int process_read_stat(pid_t pid, struct process_files *files, struct process_stat *stat);
 int process_read_memory(pid_t pid, struct process_files *files, struct process_memory *memory);
 /* Includes the children that the process has reaped. */
@@ -49,6 +50,8 @@ struct process_io process_threads_io(pid_t pid);
 /* The second half of process_read_stat(). */
 int process_parse_stat(const char *text, struct process_stat *stat);
 
+/* The state of one thread; X if it has gone. */
+char process_thread_state(pid_t pid, pid_t thread);
 /* Its real uid, which running a set-uid program does not change; or UNKNOWN. */
 double process_real_uid(pid_t pid);
 /* CPU time of all its threads, to the nanosecond and with no file to read; or UNKNOWN. */

@@ -38,10 +38,8 @@ static struct meter_step *step_holding(struct meter_step *steps, pid_t pid)
 static struct meter_step *step_of_orphan(struct meter_step *steps, const struct record *record,
                                          const struct newcomer *newcomer)
 {
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct process_stat parent = {.born = UNKNOWN};
-    process_read_stat(newcomer->stat.parent, &files, &parent);
-    process_close(&files);
+    process_read_stat(newcomer->stat.parent, NULL, &parent);
     /* The batch step, whose test is the loosest, is the oldest and so comes last. */
     struct meter_step *step = steps;
     while (step && !is_orphan_of(record, step, newcomer, parent.born))

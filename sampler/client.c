@@ -97,12 +97,10 @@ static struct process_io reaped_io(pid_t pid)
         if (read_since > 0 || strtol(name, NULL, 10) == syscall(SYS_gettid))
             read_since += length;
     }
-    struct process_files files = PROCESS_FILES_CLOSED;
-    if (listing && process_read_io(pid, &files, &io) == 0) {
+    if (listing && process_read_io(pid, NULL, &io) == 0) {
         threads.read_bytes -= read_since;
         process_io_add(&io, &threads);
     }
-    process_close(&files);
     if (listing)
         closedir(listing);
     return io;
@@ -113,7 +111,6 @@ static struct reaped read_reaped(const struct client *client)
     const pid_t parent = client->parent;
     struct reaped reaped = nothing_known;
     struct rusage usage = client->parents_children ? *client->parents_children : (struct rusage){0};
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct process_stat stat;
     if (parent == getpid() ? getrusage(RUSAGE_CHILDREN, &usage) == 0
                            : client->parents_children != NULL) {
@@ -124,11 +121,10 @@ static struct reaped read_reaped(const struct client *client)
         reaped.major_faults = (double)usage.ru_majflt;
         reaped.voluntary_switches = (double)usage.ru_nvcsw;
         reaped.involuntary_switches = (double)usage.ru_nivcsw;
-    } else if (process_read_stat(parent, &files, &stat) == 0) {
+    } else if (process_read_stat(parent, NULL, &stat) == 0) {
         reaped.cpu_seconds = stat.reaped_seconds;
         reaped.major_faults = stat.reaped_major_faults;
     }
-    process_close(&files);
     reaped.io = reaped_io(parent);
     return reaped;
 }

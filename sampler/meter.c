@@ -101,11 +101,9 @@ double meter_needed_bytes(const struct meter *meter)
 
 static void add_task(struct meter_step *step, pid_t pid, double now)
 {
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct process_stat stat;
-    if (process_read_stat(pid, &files, &stat) == 0 && stat.parent == step->begin.parent)
+    if (process_read_stat(pid, NULL, &stat) == 0 && stat.parent == step->begin.parent)
         tree_add(&step->tree, pid, &stat, now);
-    process_close(&files);
     struct member *member = tree_find(&step->tree, pid);
     if (member)
         member->is_task = true;

@@ -26,11 +26,9 @@ static void add_found(struct newcomers *newcomers, pid_t pid)
     if (!found)
         return;
     newcomers->found = found;
-    struct process_files files = PROCESS_FILES_CLOSED;
     found[newcomers->count].pid = pid;
-    if (process_read_stat(pid, &files, &found[newcomers->count].stat) == 0)
+    if (process_read_stat(pid, NULL, &found[newcomers->count].stat) == 0)
         newcomers->count++;
-    process_close(&files);
 }
 
 static void list_processes(struct newcomers *newcomers, bool report)

@@ -203,10 +203,8 @@ double tree_watch_orphans(struct tree *tree, double now)
 struct tally tree_total(const struct tree *tree, const struct tally *reaped)
 {
     struct tally total = tree->reaped;
-    if (reaped) {
-        total.cpu_seconds = fmax(total.cpu_seconds, reaped->cpu_seconds);
-        process_io_raise(&total.io, &reaped->io);
-    }
+    total.cpu_seconds = fmax(total.cpu_seconds, reaped->cpu_seconds);
+    process_io_raise(&total.io, &reaped->io);
     total.cpu_seconds += tree->orphans.cpu_seconds;
     process_io_add(&total.io, &tree->orphans.io);
     for (size_t i = 0; i < tree->count; i++) {

@@ -69,7 +69,7 @@ void tree_look(struct tree *tree, bool thorough);
 /* Read only the CPU time of those whose time is lost when they exit. Returns how long it may be
  * until the next call; infinity if there are none. */
 double tree_watch_orphans(struct tree *tree, double now);
-/* What the step has used. `reaped` is the reaper's own count, or NULL while the step runs. */
+/* What the step has used. `reaped` is the reaper's own count, as far as that is known. */
 struct tally tree_total(const struct tree *tree, const struct tally *reaped);
 
 #endif

@@ -157,10 +157,8 @@ static void assign_processes(struct sessions *sessions)
 
 static double needed_bytes(struct sessions *sessions, const struct session *session, pid_t pid)
 {
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct process_memory memory = {.anonymous = UNKNOWN};
-    process_read_memory(pid, &files, &memory);
-    process_close(&files);
+    process_read_memory(pid, NULL, &memory);
     const double resident = memory.anonymous + known_or(memory.shared, 0);
     if (!session->has_forks || !(resident <= sessions->proportional_bytes))
         return resident;

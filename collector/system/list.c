@@ -16,7 +16,6 @@ static const struct {
     const struct probe *probe;
     bool may_wait, off_by_default;
 } plain[] = {
-
     {&net_probe, .may_wait = false},
     {&infiniband_probe, .may_wait = true},
     {&lustre_probe, .may_wait = true},

@@ -5,9 +5,6 @@
 #include "probes/machine/machine.h"
 #include "probes/machine/sensors.h"
 
-/* No RAPL zone draws more. */
-#define MOST_WATTS 1000.0
-
 static const struct column columns[] = {
     {"power_watts", "watts", GAUGE,
      .help = "An energy meter's mean over the interval, or a power meter's reading"},
@@ -21,7 +18,7 @@ static const struct table table = {"power", TABLE_COLUMNS(columns), SENSOR_LABEL
 static double mean_watts(const struct change *change)
 {
     const double wrap = change->values[POWER_WRAP];
-    const double most_joules = change->seconds * MOST_WATTS;
+    const double most_joules = change->seconds * RAPL_MOST_WATTS;
     if (!change->before || !known(wrap))
         return change_rate(change, POWER_JOULES);
     /* In that long it could have gone round unseen. */

@@ -7,6 +7,8 @@
 
 enum sensor_unit { SENSOR_JOULES, SENSOR_WATTS, SENSOR_CELSIUS };
 enum { SENSORS_MAX = 1024 };
+/* No zone draws more, so a counter cannot wrap twice in less than its range over this. */
+#define RAPL_MOST_WATTS 1000.0
 
 #define SENSOR_LABELS                                                                              \
     {                                                                                              \

@@ -29,10 +29,8 @@ static bool belongs_to_step(const struct process_stat *stat, const struct gpu_cl
 static bool descends_from_step(pid_t pid, const struct gpu_claim *claim)
 {
     for (int left = MAX_GENERATIONS; left > 0 && pid > 1; left--) {
-        struct process_files files = PROCESS_FILES_CLOSED;
         struct process_stat stat;
-        const bool found = process_read_stat(pid, &files, &stat) == 0;
-        process_close(&files);
+        const bool found = process_read_stat(pid, NULL, &stat) == 0;
         if (!found || belongs_to_step(&stat, claim))
             return found;
         pid = stat.parent;

@@ -93,11 +93,9 @@ static double allowance(const struct numa *numa, const struct scene *scene)
  * be from before the process grew. */
 static double cost_of(const struct numa *numa, pid_t pid)
 {
-    struct process_files files = PROCESS_FILES_CLOSED;
     struct process_memory memory;
     const bool large =
-        process_read_memory(pid, &files, &memory) == 0 && memory.anonymous >= MIN_PROCESS_BYTES;
-    process_close(&files);
+        process_read_memory(pid, NULL, &memory) == 0 && memory.anonymous >= MIN_PROCESS_BYTES;
     return large ? numa->seconds_per_byte * add_known(memory.anonymous, memory.shared + memory.file)
                  : 0;
 }

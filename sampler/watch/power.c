@@ -17,8 +17,6 @@
  * read it. Nothing, not even a step's start or end, makes us read sooner than this. */
 #define MIN_SPACING 1.0
 #define MAX_SPACING 30.0
-/* No RAPL zone draws more, so a counter cannot wrap twice in less than its range over this. */
-#define MOST_WATTS 1000.0
 /* A meter of watts may ask the node's management controller, and so is read by a child. */
 #define CHILD_SPACING 5.0
 /* Two readings of watts that lie further apart, as between steps, say nothing of the time between.
@@ -80,9 +78,9 @@ static void take_joules(struct account *account, const struct sensor *meter, dou
     const double seconds = now - account->read_at;
     const double joules = raw - account->raw + (raw < account->raw ? meter->wrap_joules : 0);
     const bool may_have_lapped =
-        seconds > 2 * MAX_SPACING && seconds * MOST_WATTS > meter->wrap_joules;
+        seconds > 2 * MAX_SPACING && seconds * RAPL_MOST_WATTS > meter->wrap_joules;
     /* A counter that was reset looks like one that wrapped, but for the power that it implies. */
-    const bool was_reset = raw < account->raw && !(joules <= seconds * MOST_WATTS);
+    const bool was_reset = raw < account->raw && !(joules <= seconds * RAPL_MOST_WATTS);
     if (joules >= 0 && seconds > 0 && !may_have_lapped && !was_reset) {
         account->joules += joules;
         account->seconds += seconds;

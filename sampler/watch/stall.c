@@ -276,7 +276,6 @@ static void forget(void *state, const struct member *member, void *kept)
     (void)kept;
     struct stalls *stalls = state;
     struct stall *stall = open_stall_of(stalls, member->pid);
-
     if (!stall)
         return;
     stall->is_over = true;

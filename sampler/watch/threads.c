@@ -39,12 +39,7 @@ static char state_of(const struct member *member, pid_t id)
 {
     if (id == member->pid)
         return member->stat.state;
-    char text[1024];
-    struct process_stat stat;
-    source_read(NULL, text, sizeof(text), "/proc/%d/task/%d/stat", member->pid, id);
-    if (process_parse_stat(text, &stat) != 0)
-        return 'X';
-    return stat.state;
+    return process_thread_state(member->pid, id);
 }
 
 static void add_thread(struct activity *activity, double running, double waiting, double blocked)

@@ -81,7 +81,7 @@ void watches_start_some(struct watches *watches, const struct watch *const *list
         const struct watch *watch = *next;
         struct errtext why_not = {""};
         const struct scene *scene = scene_for(watches, watches->count, now);
-        void *state = watch->create ? watch->create(scene, &why_not) : NULL;
+        void *state = watch->create(scene, &why_not);
         if (state)
             watches->watchers[watches->count++] =
                 (struct watcher){watch, state, .next_glance = now};

@@ -10,14 +10,6 @@
 /* A client whose server is silent wakes to send again, Lustre's every second. */
 #define RETRIES_PER_SECOND 1.5
 
-static char state_of(pid_t pid, pid_t thread)
-{
-    char text[1024];
-    struct process_stat stat;
-    source_read(NULL, text, sizeof(text), "/proc/%d/task/%d/stat", pid, thread);
-    return process_parse_stat(text, &stat) == 0 ? stat.state : 'X';
-}
-
 static double switches_of(pid_t pid, pid_t thread)
 {
     char text[16384];
@@ -36,7 +28,7 @@ static bool is_about_files(pid_t pid, const struct call *call)
 
 bool suspect_examine(struct suspect *suspect, pid_t pid, pid_t thread, double now)
 {
-    const char state = state_of(pid, thread);
+    const char state = process_thread_state(pid, thread);
     if (state != 'D' && state != 'S' && state != 'I')
         return false;
     *suspect = (struct suspect){.pid = pid, .thread = thread, .since = now};
