@@ -3,6 +3,7 @@ PAGE_JS = \
 	$(srcdir)/reporter/html/script/data.js \
 	$(srcdir)/reporter/html/script/units.js \
 	$(srcdir)/reporter/html/script/dom.js \
+	$(srcdir)/reporter/html/script/widgets.js \
 	$(srcdir)/reporter/html/script/tracks.js \
 	$(srcdir)/reporter/html/script/axis.js \
 	$(srcdir)/reporter/html/script/gestures.js \

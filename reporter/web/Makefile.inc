@@ -19,6 +19,7 @@ nodist_EXTRA_nomad_server_SOURCES = cxx-link.cc
 APP_FILES = \
 	$(srcdir)/reporter/web/app/api.js \
 	$(srcdir)/reporter/web/app/app.css \
+	$(srcdir)/reporter/web/app/bar_chart.js \
 	$(srcdir)/reporter/web/app/cluster_parts.js \
 	$(srcdir)/reporter/web/app/everyone.js \
 	$(srcdir)/reporter/web/app/frame.js \
@@ -30,6 +31,7 @@ APP_FILES = \
 	$(srcdir)/reporter/web/app/node_map.js \
 	$(srcdir)/reporter/web/app/over_time.js \
 	$(srcdir)/reporter/web/app/parts.js \
+	$(srcdir)/reporter/web/app/period.js \
 	$(srcdir)/reporter/web/app/refresh.js \
 	$(srcdir)/reporter/web/app/scope.js \
 	$(srcdir)/reporter/web/app/share_chart.js \

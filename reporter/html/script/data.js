@@ -74,3 +74,6 @@ export const figureAt = (path) => figure(at(path));
 
 /** @type {(path: string) => string} */
 export const whyAbsent = (path) => words(fields(summary.not_measured)[path]);
+
+/** Whether the job has totals alone, as one that only Slurm's accounting knows. */
+export const lacksDetails = () => !!summary.figure_sources && !at('figure_sources.details');

@@ -1,16 +1,16 @@
 // details.js - the sections below the timelines on what the job ran, and on its cores and memory.
 
 import {
-    at, figure, figureAt, items, known, listTotals, rowsOf, samples, summary, words,
+    at, figure, figureAt, items, known, lacksDetails, listTotals, rowsOf, samples, summary, words,
 } from './data.js';
-import {button, el, present, section, swatch, themed} from './dom.js';
+import {button, el, section, swatch, themed} from './dom.js';
 import {valueText} from './keys.js';
 import {hasOwnCores, THREAD_STATES} from './plots.js';
 import {stepFailed, stepId} from './ruler.js';
 import {facts, hasContent, table} from './table.js';
 import {asDuration, asPercent, counted} from './units.js';
+import {part, remarked} from './widgets.js';
 
-/** @typedef {import('./dom.js').Child} Child */
 /** @typedef {import('./table.js').Column} Column */
 /** @typedef {import('./data.js').Fields} Fields */
 
@@ -18,16 +18,6 @@ import {asDuration, asPercent, counted} from './units.js';
 export const barred = (title) => ({title, bar: true});
 
 export const TRANSFERS = {read_bytes: 'Read', write_bytes: 'Written'};
-
-/** Nothing, if there are no children.
- * @type {(title: string, ...children: Child[]) => ?HTMLElement} */
-export const part = (title, ...children) =>
-    (present(children).length ? el('div', 'part', el('h3', '', title), ...children) : null);
-
-/** The content with a remark under it; nothing, if there is no content.
- * @type {(content: Child, ...sentences: Child[]) => Child[]} */
-export const remarked = (content, ...sentences) => (content && present(sentences).length
-    ? [content, el('p', 'note', present(sentences).join(' '))] : [content]);
 
 /** @type {(subject: string) => string} */
 export const sourceOf = (subject) =>
@@ -107,7 +97,7 @@ export function nodeSection(showNode) {
                 : words(name),
             trouble && el('span', 'pill fair', trouble));
     }
-    if (summary.figure_sources && !at('figure_sources.details')) return null;
+    if (lacksDetails()) return null;
     return section('Nodes', ...remarked(table(summary.nodes, {
         name: {title: 'Node', cell: nameCell},
         cores: 'CPUs', cpu_seconds: 'CPU time', cpu_efficiency: barred('CPU use'),

@@ -39,9 +39,9 @@ export function chooser(label, names, action) {
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** @type {(share: number, tone?: string) => HTMLElement} */
-export function meter(share, tone = '') {
-    const fill = el('i', tone);
+/** @type {(share: number) => HTMLElement} */
+export function meter(share) {
+    const fill = el('i', '');
     fill.style.width = `${clamp(share || 0, 0, 1) * 100}%`;
     return el('span', 'meter', fill);
 }
@@ -53,12 +53,15 @@ export function swatch(color) {
     return element;
 }
 
+/** @type {(title: string) => string} */
+export const anchorOf = (title) => title.toLowerCase().replace(/\W+/g, '-');
+
 /** Nothing, if there are no children.
  * @type {(title: string, ...children: Child[]) => ?HTMLElement} */
 export function section(title, ...children) {
     if (!present(children).length) return null;
     const element = el('section', 'card', el('h2', '', title), ...children);
-    element.id = title.toLowerCase().replace(/\W+/g, '-');
+    element.id = anchorOf(title);
     return element;
 }
 

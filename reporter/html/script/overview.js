@@ -3,11 +3,12 @@
 import {
     at, fields, figure, figureAt, items, known, rowsOf, summary, whyAbsent, words,
 } from './data.js';
-import {button, el, meter, present} from './dom.js';
+import {el, present} from './dom.js';
 import {scopeNote} from './plots.js';
 import {
     asBytes, asDate, asDuration, asEnergy, asNumber, asPercent, capitalized, counted, NO_FIGURE,
 } from './units.js';
+import {absentTile, caveatList, copyable, tile, toneOf} from './widgets.js';
 
 /** @typedef {import('./units.js').Format} Format */
 
@@ -24,10 +25,6 @@ const OUTCOMES = new Map(Object.entries({
     SUSPENDED: 'Suspended',
     UNKNOWN: 'No recorded end',
 }));
-
-/** @type {(share: number) => string} */
-export const toneOf = (share) =>
-    (share >= 0.8 ? 'good' : share >= 0.5 ? 'fair' : share >= 0 ? 'bad' : '');
 
 function outcome() {
     const progress = words(at('progress.status'));
@@ -80,17 +77,6 @@ function health() {
         el('div', '', el('h2', '', 'Health'), el('ul', '', ...reasons)));
 }
 
-/** @type {(line: string, purpose?: string) => HTMLElement} */
-export function copyable(line, purpose = 'Next time') {
-    const code = el('code', '', line);
-    const copy = button('Copy', () => {
-        getSelection()?.selectAllChildren(code);
-        // If the browser refuses, the line is at least selected.
-        navigator.clipboard?.writeText(line).then(() => (copy.textContent = 'Copied'), () => {});
-    });
-    return el('div', 'next', el('span', '', purpose), code, copy);
-}
-
 export function verdict() {
     const advice = rowsOf(summary.advice).map(({text}) => el('li', '', words(text)));
     const line = words(summary.sbatch), sized = line && !line.startsWith('#SBATCH --time=');
@@ -105,14 +91,9 @@ export function verdict() {
     return element;
 }
 
-/** @type {(name: string, value: string, detail: string, share?: number) => HTMLElement} */
-export const tile = (name, value, detail, share = NaN) => el('div', 'tile', el('h3', '', name),
-    el('b', '', value), known(share) && meter(share), el('span', 'note', detail));
-
 /** @type {(name: string, path: string, make: (value: number) => HTMLElement) => HTMLElement} */
 const tileOrReason = (name, path, make) => (known(figureAt(path)) ? make(figureAt(path))
-    : el('div', 'tile', el('h3', '', name), el('b', 'absent', 'not measured'),
-        el('span', 'note', whyAbsent(path))));
+    : absentTile(name, whyAbsent(path)));
 
 /** @param {number} seconds */
 function cpuTile(seconds) {
@@ -179,10 +160,9 @@ function sourceNote() {
 /** What the reader must know before trusting the figures. */
 export function caveats() {
     const nodes = figureAt('coverage.nodes'), covered = figureAt('coverage.covered_nodes');
-    const notes = present([
+    return caveatList(present([
         covered < nodes && `The figures cover ${asNumber(covered)} of ${counted(nodes, 'node')}.`,
         sourceNote(),
         ...items(summary.notes).map(words),
-    ]);
-    return notes.length > 0 && el('ul', 'caveats', ...notes.map((note) => el('li', '', note)));
+    ]));
 }

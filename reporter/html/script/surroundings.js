@@ -1,13 +1,14 @@
 // surroundings.js - the sections on file systems, network and energy, and on what was not measured.
 
 import {at, fields, figure, figureAt, rowsOf, summary, whyAbsent, words} from './data.js';
-import {barred, part, remarked, sourceOf, TRANSFERS} from './details.js';
+import {barred, sourceOf, TRANSFERS} from './details.js';
 import {el, present, section} from './dom.js';
 import {pathInWords} from './keys.js';
 import {facts, table} from './table.js';
 import {
     asBitRate, asByteRate, asDuration, asMilliseconds, asPercent, capitalized,
 } from './units.js';
+import {part, remarked} from './widgets.js';
 
 /** @typedef {import('./table.js').Column} Column */
 

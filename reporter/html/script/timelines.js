@@ -2,7 +2,7 @@
 
 import {Axis} from './axis.js';
 import {chartPlot} from './chart.js';
-import {at, figureAt, items, known, samples, summary} from './data.js';
+import {at, figureAt, items, known, lacksDetails, samples} from './data.js';
 import {chooser, el, present, section} from './dom.js';
 import {listenToKeys, zoomButtons} from './gestures.js';
 import {heatPlot} from './heatmap.js';
@@ -15,7 +15,7 @@ import {asDate, asElapsed, counted} from './units.js';
 /** @typedef {import('./data.js').Host} Host */
 
 function timelineNotes() {
-    if (summary.figure_sources && !at('figure_sources.details'))
+    if (lacksDetails())
         return 'Slurm keeps no timeline of a job. '
             + 'With --nomad, the sampler records the job\'s own.';
     if (!samples)

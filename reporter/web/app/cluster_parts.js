@@ -3,9 +3,8 @@
 import {figure, known, rowsOf, words} from '../../html/script/data.js';
 import {el, present} from '../../html/script/dom.js';
 import {asDuration, asNumber, capitalized, counted} from '../../html/script/units.js';
-import {query} from './api.js';
 import {asMoment} from './over_time.js';
-import {changed, empty, nodeLink} from './parts.js';
+import {empty, nodeLink, pill} from './parts.js';
 
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/dom.js').Child} Child */
@@ -17,13 +16,6 @@ const LINKED_NODES = 6, FIRST_ALERTS = 4;
 export const ago = (time, document) => (known(figure(time))
     ? `${asDuration(Math.max(1, Math.round(figure(document.time) - figure(time))))} ago` : 'never');
 
-/** @type {(text: string, tone?: string) => HTMLElement} */
-export const pill = (text, tone = '') => el('span', `pill ${tone}`, capitalized(text));
-
-/** @type {(name: string, reason: unknown) => HTMLElement} */
-export const absentTile = (name, reason) => el('div', 'tile', el('h3', '', name),
-    el('b', 'absent', 'not measured'), el('span', 'note', words(reason)));
-
 /** A warning, if any of these sources is stale. Each is named by its key.
  * @type {(sources: Record<string, Fields>, document: Fields, ...advice: Child[]) => Child} */
 export function staleness(sources, document, ...advice) {
@@ -33,36 +25,6 @@ export function staleness(sources, document, ...advice) {
             .join(', ')} ${age}`);
     return old.length > 0 && el('p', 'caveats', el('b', '', 'Not current. '),
         `Last read: ${ages.join('; ')}. `, ...advice);
-}
-
-/** A card with controls beside its title.
- * @type {(title: string, controls: Child[], ...children: Child[]) => HTMLElement} */
-export const panel = (title, controls, ...children) => Object.assign(el('section', 'card panel',
-    el('div', 'heading', el('h2', '', title), el('div', 'controls', ...controls)), ...children),
-{id: title.toLowerCase().replace(/\W+/g, '-')});
-
-/** @type {(changes: Record<string, string>) => void} */
-export function changeAddress(changes) {
-    Object.assign(query, changes);
-    history.replaceState(null, '', changed({}));
-}
-
-/** A part of a view whose choices of these parameters draw it anew, so that the reader keeps their
- * place on the page.
- * @type {(names: string[], draw: () => Child) => HTMLElement} */
-export function inPlace(names, draw) {
-    const element = el('div', '', draw());
-    element.addEventListener('click', (event) => {
-        const anchor = event.target;
-        if (!(anchor instanceof HTMLAnchorElement) || !anchor.closest('.choice') ||
-            event.ctrlKey || event.metaKey || event.shiftKey) return;
-        event.preventDefault();
-        const chosen = new URLSearchParams(anchor.search);
-        changeAddress(Object.fromEntries(names.map((name) => [name, chosen.get(name) ?? ''])));
-        element.replaceChildren(...present([draw()]));
-        [...element.querySelectorAll('a')].find(({text}) => text === anchor.text)?.focus();
-    });
-    return element;
 }
 
 /** The names of a host list as the server folds it, such as "n[01-03,7],gpu1".

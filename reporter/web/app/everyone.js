@@ -4,9 +4,9 @@ import {fields, figure, known, rowsOf} from '../../html/script/data.js';
 import {el, present} from '../../html/script/dom.js';
 import {asNumber, asPercent, counted} from '../../html/script/units.js';
 import {ask} from './api.js';
-import {panel} from './cluster_parts.js';
-import {later, link} from './parts.js';
-import {asSpoken, barChart, calendar, listed} from './tallies.js';
+import {barChart, calendar} from './bar_chart.js';
+import {later, link, panel} from './parts.js';
+import {asSpoken, listed} from './tallies.js';
 
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/dom.js').Child} Child */

@@ -2,12 +2,12 @@
 
 import {fields, figure, items, known, rowsOf, words} from '../../html/script/data.js';
 import {el, section} from '../../html/script/dom.js';
-import {copyable} from '../../html/script/overview.js';
 import {table} from '../../html/script/table.js';
 import {asBytes, asDuration, counted} from '../../html/script/units.js';
+import {copyable} from '../../html/script/widgets.js';
 import {ask} from './api.js';
-import {actionLink, healthBadge, jobPath, linkToJob, moment, statePill} from './job_parts.js';
-import {later, link} from './parts.js';
+import {healthBadge, jobPath, linkToJob, moment, statePill} from './job_parts.js';
+import {actionLink, later, link} from './parts.js';
 
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/dom.js').Child} Child */

@@ -2,14 +2,13 @@
 
 import {figure, known, words} from '../../html/script/data.js';
 import {el} from '../../html/script/dom.js';
-import {tile, toneOf} from '../../html/script/overview.js';
 import {asDate, asPercent, capitalized, DAY, NO_FIGURE} from '../../html/script/units.js';
+import {absentTile, tile, toneOf} from '../../html/script/widgets.js';
 import {query} from './api.js';
 import {link} from './parts.js';
 
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/dom.js').Child} Child */
-/** @typedef {import('./api.js').Query} Query */
 
 /** @type {Record<string, string>} */
 const STATE_WORDS = {
@@ -38,9 +37,7 @@ export const healthBadge = (score) => (known(figure(score))
 
 /** @type {(name: string, share: number, detail: string, whyAbsent: string) => HTMLElement} */
 export const shareTile = (name, share, detail, whyAbsent) => (known(share)
-    ? tile(name, asPercent(share), detail, share)
-    : el('div', 'tile', el('h3', '', name), el('b', 'absent', 'not measured'),
-        el('span', 'note', whyAbsent)));
+    ? tile(name, asPercent(share), detail, share) : absentTile(name, whyAbsent));
 
 export const JOB_ID = /^(run-)?\d[\d_+]*$/;
 
@@ -52,10 +49,6 @@ export const jobPath = (id, view = '') =>
 /** @type {(job: Fields) => HTMLAnchorElement} */
 export const linkToJob = ({id, cluster = query.cluster, run}) =>
     link(words(id), jobPath(id), {cluster, run});
-
-/** @type {(label: string, path: string, parameters?: Query) => HTMLAnchorElement} */
-export const actionLink = (label, path, parameters) =>
-    Object.assign(link(label, path, parameters), {className: 'action'});
 
 const recent = new Intl.DateTimeFormat('en-GB',
     {day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit'});

@@ -4,8 +4,7 @@ import {figure, known, words} from '../../html/script/data.js';
 import {button, clamp, el, present} from '../../html/script/dom.js';
 import {asNumber, asPercent} from '../../html/script/units.js';
 import {address, query} from './api.js';
-import {changeAddress, inPlace, panel} from './cluster_parts.js';
-import {choice, empty} from './parts.js';
+import {changeAddress, choice, empty, inPlace, panel} from './parts.js';
 
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {{label: string, share?: (node: Fields) => number}} Measure */

@@ -14,9 +14,6 @@ import {asDuration, DAY, HOUR, MINUTE} from '../../html/script/units.js';
 /** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/ruler.js').Stretch} Stretch */
 
-/** Timelines need a start, also where a period has none. */
-export const EARLIEST = '3650d';
-
 const MONTH = 31 * DAY, LABEL_PIXELS = 44;
 const STEPS = [[MINUTE, 1, 2, 5, 10, 15, 30], [HOUR, 1, 2, 3, 6, 12], [DAY, 1, 2, 4, 7, 14],
     [MONTH, 1, 2, 3, 6, 12, 60, 120]].flatMap(([unit, ...counts]) => counts.map((n) => n * unit));

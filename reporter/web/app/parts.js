@@ -1,11 +1,10 @@
 // parts.js - what most views are made of.
 
 import {words} from '../../html/script/data.js';
-import {button, el} from '../../html/script/dom.js';
+import {anchorOf, button, el, present} from '../../html/script/dom.js';
 import {capitalized} from '../../html/script/units.js';
 import {address, query, Refusal, ROOT} from './api.js';
 
-/** @typedef {import('../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../html/script/dom.js').Child} Child */
 /** @typedef {import('./api.js').Query} Query */
 
@@ -13,12 +12,21 @@ import {address, query, Refusal, ROOT} from './api.js';
 export const link = (content, path, parameters) =>
     Object.assign(el('a', '', content), {href: address(path, parameters)});
 
-/** @type {(id: unknown, cluster?: unknown) => HTMLAnchorElement} */
-export const jobLink = (id, cluster = query.cluster) =>
-    link(words(id), `jobs/${encodeURIComponent(words(id))}`, {cluster});
-
 /** @type {(name: unknown) => HTMLAnchorElement} */
 export const nodeLink = (name) => link(words(name), `nodes/${encodeURIComponent(words(name))}`);
+
+/** @type {(label: string, path: string, parameters?: Query) => HTMLAnchorElement} */
+export const actionLink = (label, path, parameters) =>
+    Object.assign(link(label, path, parameters), {className: 'action'});
+
+/** @type {(text: string, tone?: string) => HTMLElement} */
+export const pill = (text, tone = '') => el('span', `pill ${tone}`, capitalized(text));
+
+/** A card with controls beside its title.
+ * @type {(title: string, controls: Child[], ...children: Child[]) => HTMLElement} */
+export const panel = (title, controls, ...children) => Object.assign(el('section', 'card panel',
+    el('div', 'heading', el('h2', '', title), el('div', 'controls', ...controls)), ...children),
+{id: anchorOf(title)});
 
 /** The top of a view, with its controls at the right. It also names the browser's tab.
  * @type {(title: string, about: Child, ...controls: Child[]) => HTMLElement} */
@@ -30,7 +38,7 @@ export function heading(title, about, ...controls) {
 
 /** This view's address with other parameters, at the first page of its list.
  * @type {(changes: Query) => string} */
-export const changed = (changes) =>
+const changed = (changes) =>
     address(location.pathname.slice(ROOT.length), {...query, offset: null, ...changes});
 
 /** @type {(label: Child, changes: Query, isCurrent?: boolean) => HTMLAnchorElement} */
@@ -57,37 +65,27 @@ export function changeForm(classes, ...children) {
     return form;
 }
 
-/** @type {Record<string, string>} */
-const AGES = {
-    '1h': 'hour', '6h': '6 hours', '1d': '24 hours', '7d': '7 days', '30d': '30 days',
-    '90d': '90 days', '365d': 'year', 'all': 'all',
-};
-
-/** The period that the address names. from and to are as the API takes them, and words ends a
- * sentence: "in the last 7 days".
- * @type {(usual: string) => {from?: string, to?: string, words: string}} */
-export function period(usual) {
-    const {to} = query, from = query.from || (to ? 'all' : usual);
-    if (from === 'all') return {to, words: to ? `up to ${to}` : 'so far'};
-    const since = /^\d{4}-/.test(from) ? `since ${from}` : `in the last ${AGES[from] ?? from}`;
-    return {from, to, words: to ? `from ${from} to ${to}` : since};
+/** @type {(changes: Record<string, string>) => void} */
+export function changeAddress(changes) {
+    Object.assign(query, changes);
+    history.replaceState(null, '', changed({}));
 }
 
-/** Sets from and to, to one of the ages (keys of AGES) or to any two dates.
- * @type {(usual: string, ages?: string[]) => HTMLElement} */
-export function periodChooser(usual, ages = ['1d', '7d', '30d', '90d', '365d']) {
-    const chosen = query.to ? '' : query.from || usual;
-    const days = ['from', 'to'].map((name) => el('label', '', capitalized(name),
-        Object.assign(el('input', ''), {
-            type: 'date', name, value: /^\d{4}-\d\d-\d\d$/.test(query[name]) ? query[name] : '',
-        })));
-    const opener = el('summary', '', 'Dates');
-    if (!ages.includes(chosen)) opener.setAttribute('aria-current', 'true');
-    const element = el('div', 'choice period', ...ages.map((age) => changeLink(
-        capitalized(AGES[age] ?? age), {from: age !== usual && age, to: null}, age === chosen)),
-    el('details', '', opener, changeForm('card', ...days, el('button', 'action', 'Show'))));
-    element.setAttribute('role', 'group');
-    element.ariaLabel = 'Period';
+/** A part of a view whose choices of these parameters draw it anew, so that the reader keeps their
+ * place on the page.
+ * @type {(names: string[], draw: () => Child) => HTMLElement} */
+export function inPlace(names, draw) {
+    const element = el('div', '', draw());
+    element.addEventListener('click', (event) => {
+        const anchor = event.target;
+        if (!(anchor instanceof HTMLAnchorElement) || !anchor.closest('.choice') ||
+            event.ctrlKey || event.metaKey || event.shiftKey) return;
+        event.preventDefault();
+        const chosen = new URLSearchParams(anchor.search);
+        changeAddress(Object.fromEntries(names.map((name) => [name, chosen.get(name) ?? ''])));
+        element.replaceChildren(...present([draw()]));
+        [...element.querySelectorAll('a')].find(({text}) => text === anchor.text)?.focus();
+    });
     return element;
 }
 
@@ -123,7 +121,7 @@ export function later(content, classes = '') {
     const element = el('div', `later ${classes}`, el('p', 'loading', 'Loading…'));
     element.setAttribute('aria-busy', 'true');
     content.catch((error) => [trouble(error)]).then((children) => {
-        element.replaceChildren(...children.flatMap((child) => child || []));
+        element.replaceChildren(...present(children));
         element.removeAttribute('aria-busy');
     });
     return element;

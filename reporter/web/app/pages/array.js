@@ -1,13 +1,13 @@
 // array.js - an array's tasks: how they ended, how they differ, and which stand out.
 
-import {fields, figure, items, known, rowsOf, words} from '../../../html/script/data.js';
+import {fields, figure, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, present, section} from '../../../html/script/dom.js';
 import {formatOf} from '../../../html/script/keys.js';
-import {copyable, tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
 import {
     asBytes, asDate, asDuration, asNumber, asPercent, counted,
 } from '../../../html/script/units.js';
+import {caveatList, copyable, tile} from '../../../html/script/widgets.js';
 import {ask} from '../api.js';
 import {historyLinks, historySection} from '../job_history.js';
 import {
@@ -112,8 +112,7 @@ export async function draw(visit, runs) {
         el('div', 'controls ways', ...historyLinks(runs), seesOthers(visit) && !!group.user &&
             el('span', 'note', link(`Jobs of ${group.user}`, 'jobs', {user: group.user}))),
         totalTiles(fields(array.totals)),
-        items(array.notes).length > 0 &&
-            el('ul', 'caveats', ...items(array.notes).map((note) => el('li', '', words(note)))),
+        caveatList(array.notes),
         el('div', 'columns', endings(fields(array.states), tasks),
             spreadSection(fields(array.spread))),
         section('Outliers',

@@ -2,17 +2,16 @@
 
 import {fields, figure, items, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, meter, present} from '../../../html/script/dom.js';
-import {tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
-import {
-    asBytes, asDuration, asNumber, asPercent, counted,
-} from '../../../html/script/units.js';
+import {asBytes, asDuration, asNumber, asPercent, counted} from '../../../html/script/units.js';
+import {absentTile, tile} from '../../../html/script/widgets.js';
 import {ask, query} from '../api.js';
-import {absentTile, alertList, inPlace, panel, staleness} from '../cluster_parts.js';
+import {alertList, staleness} from '../cluster_parts.js';
 import {everyonesJobs} from '../everyone.js';
 import {nodeMap} from '../node_map.js';
-import {EARLIEST, lineOf, storeTrouble, timelinesOf} from '../over_time.js';
-import {changeLink, empty, heading, later, link, period, periodChooser} from '../parts.js';
+import {lineOf, storeTrouble, timelinesOf} from '../over_time.js';
+import {actionLink, changeLink, empty, heading, inPlace, later, link, panel} from '../parts.js';
+import {EARLIEST, period, periodChooser} from '../period.js';
 import {keepCurrent} from '../refresh.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
@@ -164,8 +163,8 @@ async function alerts({cluster}) {
 /** @type {(status: Fields) => HTMLElement} */
 function collectorsLink(status) {
     const problems = rowsOf(fields(status.collectors).problems).length;
-    return Object.assign(link(`Collectors${problems ? `: ${counted(problems, 'problem')}` : ''}`,
-        'collectors'), {className: 'action'});
+    return actionLink(`Collectors${problems ? `: ${counted(problems, 'problem')}` : ''}`,
+        'collectors');
 }
 
 /** @type {import('../views.js').Page['show']} */

@@ -2,13 +2,13 @@
 
 import {fields, figure, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, present} from '../../../html/script/dom.js';
-import {tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
 import {asDuration, asNumber, capitalized, counted} from '../../../html/script/units.js';
+import {tile} from '../../../html/script/widgets.js';
 import {ask} from '../api.js';
-import {ago, fault, hostsOf, nodeLinks, panel, pill} from '../cluster_parts.js';
+import {ago, fault, hostsOf, nodeLinks} from '../cluster_parts.js';
 import {asMoment} from '../over_time.js';
-import {empty, heading} from '../parts.js';
+import {empty, heading, panel, pill} from '../parts.js';
 import {keepCurrent} from '../refresh.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */

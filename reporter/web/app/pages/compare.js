@@ -6,10 +6,11 @@ import {
     asBytes, asCelsius, asDuration, asEnergy, asGrams, asHertz, asMilliseconds, asNumber, asPercent,
     asWatts, capitalized, counted,
 } from '../../../html/script/units.js';
+import {caveatList} from '../../../html/script/widgets.js';
 import {ask, query} from '../api.js';
 import {historySection} from '../job_history.js';
-import {actionLink, JOB_ID, jobPath, linkToJob, moment, statePill} from '../job_parts.js';
-import {changeForm, changeLink, empty, heading, trouble} from '../parts.js';
+import {JOB_ID, jobPath, linkToJob, moment, statePill} from '../job_parts.js';
+import {actionLink, changeForm, changeLink, empty, heading, trouble} from '../parts.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../../html/script/dom.js').Child} Child */
@@ -85,9 +86,7 @@ function evidence(comparison) {
         el('div', 'columns',
             side('A', {...fields(comparison.a), run: query.run}, rowsOf(advice.only_a)),
             side('B', fields(comparison.b), rowsOf(advice.only_b))),
-        items(comparison.notes).length > 0 &&
-            el('ul', 'caveats',
-                ...items(comparison.notes).map((note) => el('li', '', words(note)))),
+        caveatList(comparison.notes),
         section('What changed',
             changeTable('Largest change first', changes.filter(({large}) => large)) ||
                 el('p', '', changes.length ? 'No figure changed much.'

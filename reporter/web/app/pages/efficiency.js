@@ -2,45 +2,46 @@
 
 import {fields, figure, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, present, section} from '../../../html/script/dom.js';
-import {copyable} from '../../../html/script/overview.js';
 import {asNumber, asPercent, counted} from '../../../html/script/units.js';
+import {copyable} from '../../../html/script/widgets.js';
 import {ask, query} from '../api.js';
-import {actionLink, jobPath, linkToJob, shareTile} from '../job_parts.js';
-import {changeLink, empty, heading, later, period, periodChooser} from '../parts.js';
+import {jobPath, linkToJob, shareTile} from '../job_parts.js';
+import {actionLink, changeLink, empty, heading, later} from '../parts.js';
+import {period, periodChooser, statsPeriod} from '../period.js';
 import {ownUser, seesOthers} from '../scope.js';
 import {shareCharts} from '../share_chart.js';
+import {isLowerBound, wasteOf} from '../tallies.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../../html/script/dom.js').Child} Child */
 
 const USUAL_PERIOD = '90d', MAX_DAYS = 4000, MAX_NAMES = 200, MAX_CULPRITS = 5;
-/** Without a start, the statistics would choose their own. */
-const EARLIEST = '1970-01-02';
 /** Such advice says nothing of what was idle, so any other comes first. */
 const ASKS_FOR_MORE = /(-limit|out-of-memory)$/;
 const RESOURCES =
     [['cores', 'CPU', 'blue'], ['memory', 'Memory', 'purple'], ['gpus', 'GPU', 'green']];
 
-/** @type {(stats: Fields, key: string) => Fields} */
-const wasteOf = (stats, key) => fields(fields(stats.waste)[key]);
 /** @type {(stats: Fields) => Fields} */
 const limitUse = (stats) => fields(fields(stats.figures).time_efficiency);
 /** @type {(waste: Fields, unit: unknown) => string} */
 const idleText = (waste, unit) => `${asNumber(figure(waste.idle_hours))} ${unit}`;
 
 /** @type {(byDay: Fields, limits: Fields, resources: string[][]) => HTMLElement} */
-const totalTiles = (byDay, limits, resources) =>
-    el('div', 'tiles', ...resources.map(([key, title]) => {
-    const {total, unit, not_measured: why} = wasteOf(byDay, key), sums = fields(total);
-    return shareTile(title, 1 - figure(sums.idle_share), present([
-        `used; ${idleText(sums, unit)} idle`,
-        known(figure(sums.idle_cost)) &&
-            `worth ${asNumber(figure(sums.idle_cost))} ${words(byDay.currency)}`.trim(),
-        figure(sums.measured_share) < 0.95 &&
-            `${asPercent(figure(sums.measured_share))} of the hours held were measured`,
-    ]).join('; '), words(why));
-}), shareTile('Time limit', figure(limitUse(limits).mean), 'used, on average',
-    words(limitUse(limits).not_measured)));
+function totalTiles(byDay, limits, resources) {
+    const tiles = resources.map(([key, title]) => {
+        const {total, unit, not_measured: why} = wasteOf(byDay, key), sums = fields(total);
+        return shareTile(title, 1 - figure(sums.idle_share), present([
+            `used; ${idleText(sums, unit)} idle`,
+            known(figure(sums.idle_cost)) &&
+                `worth ${asNumber(figure(sums.idle_cost))} ${words(byDay.currency)}`.trim(),
+            isLowerBound(sums) &&
+                `${asPercent(figure(sums.measured_share))} of the hours held were measured`,
+        ]).join('; '), words(why));
+    });
+    const {mean, not_measured: why} = limitUse(limits);
+    return el('div', 'tiles', ...tiles,
+        shareTile('Time limit', figure(mean), 'used, on average', words(why)));
+}
 
 /** @type {(byDay: Fields, limits: Fields, resources: string[][]) =>
  *     import('../share_chart.js').Series[]} */
@@ -112,7 +113,7 @@ function culprit(byName, {name, jobs, worst_job: worst}) {
 export async function show(visit) {
     const {from, to, words: when} = period(USUAL_PERIOD);
     const user = query.user || (seesOthers(visit) && ownUser(visit));
-    const filter = {user, from: from ?? EARLIEST, to};
+    const filter = {user, ...statsPeriod(USUAL_PERIOD)};
     const [byDay, limits, byName] = await Promise.all([
         ask('stats', {...filter, by: 'day', waste: 1, limit: MAX_DAYS}),
         ask('stats', {...filter, by: 'day', figure: 'time-efficiency', limit: MAX_DAYS}),

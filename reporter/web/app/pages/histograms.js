@@ -6,8 +6,10 @@ import {
     asBytes, asDuration, asNumber, asPercent, capitalized, counted,
 } from '../../../html/script/units.js';
 import {address, ask, query} from '../api.js';
-import {changeForm, choice, empty, heading, period, periodChooser} from '../parts.js';
-import {barChart, furtherBack, jobsPeriod, listed, statsPeriod} from '../tallies.js';
+import {barChart} from '../bar_chart.js';
+import {changeForm, choice, empty, heading} from '../parts.js';
+import {furtherBack, jobsPeriod, period, periodChooser, statsPeriod} from '../period.js';
+import {listed} from '../tallies.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../../html/script/dom.js').Child} Child */

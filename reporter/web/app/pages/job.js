@@ -7,8 +7,8 @@ import {el} from '../../../html/script/dom.js';
 import {report} from '../../../html/script/report.js';
 import {ask, fetchRoute, query} from '../api.js';
 import {historyLinks, historySection} from '../job_history.js';
-import {actionLink, jobPath, UNFINISHED} from '../job_parts.js';
-import {changeLink, link, nodeLink} from '../parts.js';
+import {jobPath, UNFINISHED} from '../job_parts.js';
+import {actionLink, changeLink, link, nodeLink} from '../parts.js';
 import {keepCurrent} from '../refresh.js';
 import {seesOthers} from '../scope.js';
 

@@ -4,9 +4,10 @@ import {fields, figure} from '../../../html/script/data.js';
 import {el} from '../../../html/script/dom.js';
 import {asNumber, capitalized, counted} from '../../../html/script/units.js';
 import {query, Refusal} from '../api.js';
-import {actionLink, FAILURES} from '../job_parts.js';
+import {FAILURES} from '../job_parts.js';
 import {askForJobs, jobTable} from '../job_table.js';
-import {changeForm, changeLink, empty, heading, period, periodChooser, trouble} from '../parts.js';
+import {actionLink, changeForm, changeLink, empty, heading, trouble} from '../parts.js';
+import {period, periodChooser} from '../period.js';
 import {keepCurrent} from '../refresh.js';
 import {scopeOf, seesOthers} from '../scope.js';
 

@@ -2,16 +2,17 @@
 
 import {fields, figure, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, present} from '../../../html/script/dom.js';
-import {tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
 import {peakOf} from '../../../html/script/tracks.js';
 import {asByteRate, asBytes, asDuration, asNumber, asPercent} from '../../../html/script/units.js';
+import {absentTile, tile} from '../../../html/script/widgets.js';
 import {ask} from '../api.js';
-import {absentTile, ago, alertList, panel, pill, staleness} from '../cluster_parts.js';
+import {ago, alertList, staleness} from '../cluster_parts.js';
 import {jobsWhere} from '../job_table.js';
 import {lookOf, stateOf} from '../node_map.js';
-import {asMoment, EARLIEST, lineOf, storeTrouble, timelinesOf} from '../over_time.js';
-import {empty, heading, later, link, period, periodChooser} from '../parts.js';
+import {asMoment, lineOf, storeTrouble, timelinesOf} from '../over_time.js';
+import {empty, heading, later, link, panel, pill} from '../parts.js';
+import {EARLIEST, period, periodChooser} from '../period.js';
 import {keepCurrent} from '../refresh.js';
 
 /** @typedef {import('../../../html/script/chart.js').Chart} Chart */

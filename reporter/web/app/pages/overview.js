@@ -2,16 +2,16 @@
 
 import {fields, figure, items, known, rowsOf, words} from '../../../html/script/data.js';
 import {button, el, present, section} from '../../../html/script/dom.js';
-import {tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
 import {
     asDate, asNumber, asPercent, capitalized, counted, DAY,
 } from '../../../html/script/units.js';
+import {absentTile, tile} from '../../../html/script/widgets.js';
 import {address, ask} from '../api.js';
-import {absentTile, pill} from '../cluster_parts.js';
-import {heading, later, link} from '../parts.js';
+import {barChart, calendar} from '../bar_chart.js';
+import {actionLink, heading, later, link, pill} from '../parts.js';
 import {keepCurrent} from '../refresh.js';
-import {asSpoken, barChart, calendar, idleWorth, listed} from '../tallies.js';
+import {asSpoken, idleWorth, listed, wasteOf} from '../tallies.js';
 import {blindSpots, troublesOf} from '../troubles.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
@@ -134,7 +134,7 @@ const medianWait = (stats) => figure(fields(fields(stats.figures).wait_seconds).
 
 /** @type {(stats: Fields) => HTMLElement} */
 function idleTile(stats) {
-    const {total, not_measured: reason} = fields(fields(stats.waste).cores);
+    const {total, not_measured: reason} = wasteOf(stats, 'cores');
     return reason ? absentTile('Held but idle', reason)
         : tile('Held but idle', asPercent(figure(fields(total).idle_share)),
             present(['of core-hours', idleWorth(stats)]).join('; '));
@@ -153,7 +153,7 @@ async function lastMonth(cluster) {
     if (!now.jobs) return [section(title, el('p', 'plainly', 'No job ended in them.'))];
     const began = Date.parse(words(rowsOf(before.groups)[0]?.name)) / 1000;
     const past = began < figure(before.from_time) + LATE_START ? before : {};
-    const cores = fields(fields(waste.waste).cores), hours = figure(fields(cores.total).held_hours);
+    const cores = wasteOf(waste, 'cores'), hours = figure(fields(cores.total).held_hours);
     const users = rowsOf(cores.groups).length + figure(cores.groups_left_out);
     const days = calendar(rowsOf(now.groups)).slice(-DAYS), wait = medianWait(now);
     /** @type {(note: string, of: (day: Fields) => number, format: typeof asNumber) => Child} */
@@ -190,7 +190,7 @@ export async function show({site}) {
             asDate(figure(status.time)),
             site.made_up === true && 'made up by "nomad demo"']).join(', '),
             Object.assign(button('Print', () => print()), {className: 'action'}),
-            Object.assign(link('Usage report', 'usage', {cluster}), {className: 'action'})),
+            actionLink('Usage report', 'usage', {cluster})),
         verdict(status, troubles, blind.length > 0), presentTiles(status),
         el('div', 'columns', backlog(status), wrongs(troubles, blind)), month)];
 }

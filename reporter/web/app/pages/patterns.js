@@ -7,8 +7,8 @@ import {
     asDate, asDuration, asNumber, asPercent, capitalized, counted,
 } from '../../../html/script/units.js';
 import {ask, query, Refusal} from '../api.js';
-import {statePill} from '../job_parts.js';
-import {choice, empty, heading, jobLink, link} from '../parts.js';
+import {linkToJob, statePill} from '../job_parts.js';
+import {choice, empty, heading, link} from '../parts.js';
 import {seesOthers} from '../scope.js';
 import {treemap} from '../treemap.js';
 
@@ -105,7 +105,7 @@ const kindTable = (kinds) => section('Kinds', table(kinds, {
 const misfitTable = ({jobs, largest}) => figure(jobs) > 0 && section('Jobs that fit none',
     el('p', 'note', `Of ${counted(figure(jobs), 'job')}, those with the most core-hours.`),
     table(largest, {
-        id: {title: 'Job', cell: ({id, cluster}) => jobLink(id, cluster)},
+        id: {title: 'Job', cell: ({id, cluster}) => linkToJob({id, cluster})},
         name: 'Name',
         user: {title: 'User', cell: ({user}) =>
             !!user && link(words(user), 'jobs', {user, from: 'all'})},

@@ -2,11 +2,11 @@
 
 import {fields, figure, items, known, rowsOf, words} from '../../../html/script/data.js';
 import {el, section} from '../../../html/script/dom.js';
-import {tile} from '../../../html/script/overview.js';
 import {table} from '../../../html/script/table.js';
 import {
     asByteRate, asBytes, asDate, asDuration, asNumber, asPercent, capitalized, counted,
 } from '../../../html/script/units.js';
+import {tile} from '../../../html/script/widgets.js';
 import {ask, query} from '../api.js';
 import {healthBadge, jobPath, linkToJob, moment, statePill} from '../job_parts.js';
 import {choice, empty, heading, link} from '../parts.js';
@@ -28,8 +28,8 @@ const anyHas = (jobs, key) => jobs.some((job) => known(featureOf(job, key)));
 
 /** @type {(job: Fields, neighbours: Fields[], kinds: Fields[]) => ?HTMLElement} */
 const likeness = (job, neighbours, kinds) => table(
-    kinds.filter(({key}) => known(featureOf(job, key)) && anyHas(neighbours, key)).map(({key, label, unit}) => {
-        const format = FORMATS[words(unit)];
+    kinds.filter(({key}) => known(featureOf(job, key)) && anyHas(neighbours, key)).map((kind) => {
+        const {key, label, unit} = kind, format = FORMATS[words(unit)];
         const values = neighbours.map((other) => featureOf(other, key)).filter(known);
         const ends = new Set([Math.min(...values), Math.max(...values)].map(format));
         const alike = neighbours.filter((other) => items(other.alike).includes(key)).length;

@@ -5,9 +5,9 @@ import {el, meter, present} from '../../../html/script/dom.js';
 import {table} from '../../../html/script/table.js';
 import {asBytes, asDuration, asPercent, counted, DAY} from '../../../html/script/units.js';
 import {ask, query} from '../api.js';
-import {ago, panel, pill} from '../cluster_parts.js';
+import {ago} from '../cluster_parts.js';
 import {asDay, asMoment, CalendarAxis, chartsOn} from '../over_time.js';
-import {changeLink, choice, empty, heading, nodeLink} from '../parts.js';
+import {changeLink, choice, empty, heading, nodeLink, panel, pill} from '../parts.js';
 
 /** @typedef {import('../../../html/script/chart.js').Line} Line */
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */

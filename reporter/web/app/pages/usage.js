@@ -4,7 +4,8 @@ import {fields, items, words} from '../../../html/script/data.js';
 import {el} from '../../../html/script/dom.js';
 import {capitalized} from '../../../html/script/units.js';
 import {ask, query, Refusal} from '../api.js';
-import {changeLink, empty, heading, later, periodChooser} from '../parts.js';
+import {changeLink, empty, heading, later} from '../parts.js';
+import {periodChooser} from '../period.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../../html/script/dom.js').Child} Child */

@@ -5,11 +5,11 @@ import {el, meter, section} from '../../../html/script/dom.js';
 import {table} from '../../../html/script/table.js';
 import {asNumber, asPercent, capitalized, counted, DAY} from '../../../html/script/units.js';
 import {ask, query} from '../api.js';
-import {changeLink, empty, heading, jobLink, later, link, period, periodChooser} from '../parts.js';
-import {
-    asCents, asMoney, barChart, calendar, furtherBack, idleWorth, isLowerBound, jobsPeriod,
-    statsPeriod,
-} from '../tallies.js';
+import {barChart, calendar} from '../bar_chart.js';
+import {linkToJob} from '../job_parts.js';
+import {changeLink, empty, heading, later, link} from '../parts.js';
+import {furtherBack, jobsPeriod, period, periodChooser, statsPeriod} from '../period.js';
+import {asCents, asMoney, idleWorth, isLowerBound, wasteOf} from '../tallies.js';
 
 /** @typedef {import('../../../html/script/data.js').Fields} Fields */
 /** @typedef {import('../../../html/script/dom.js').Child} Child */
@@ -26,9 +26,6 @@ const RESOURCES = [
         meaning: 'Idle memory is what a job asked for beyond its peak, for as long as it ran.'},
 ];
 const chosen = RESOURCES.find(({key}) => key === query.resource) ?? RESOURCES[0];
-
-/** @type {(stats: Fields, key?: string) => Fields} */
-const wasteOf = (stats, key = chosen.key) => fields(fields(stats.waste)[key]);
 
 /** @type {(by: string, limit?: number) => Promise<Fields>} */
 const askBy = (by, limit) => ask('stats', {waste: true, by, limit, ...statsPeriod(USUAL_PERIOD)});
@@ -54,7 +51,8 @@ const resourceTiles = (stats) => el('div', 'tiles resources', ...RESOURCES.map((
 
 /** @type {(stats: Fields) => Child} */
 function answer(stats) {
-    const {unit, total, groups} = wasteOf(stats), idle = figure(fields(total).idle_hours);
+    const {unit, total, groups} = wasteOf(stats, chosen.key);
+    const idle = figure(fields(total).idle_hours);
     if (!known(idle)) return null;
     const leaders = rowsOf(groups).filter((row) => figure(row.idle_hours) > 0);
     const theirs = leaders.slice(0, LEADERS).reduce((sum, row) => sum + figure(row.idle_hours), 0);
@@ -67,7 +65,8 @@ function answer(stats) {
 
 /** @type {(stats: Fields) => Child} */
 function ranking(stats) {
-    const by = words(stats.by), {groups, unit, groups_left_out: leftOut} = wasteOf(stats);
+    const by = words(stats.by);
+    const {groups, unit, groups_left_out: leftOut} = wasteOf(stats, chosen.key);
     const isPartial = rowsOf(groups).some((row) => figure(row.measured_share) < 0.995);
     return section(`By ${by}`, table(groups, {
         name: {title: capitalized(by), cell: ({name}) => (name
@@ -77,7 +76,7 @@ function ranking(stats) {
         idle_share: 'Of held',
         ...(isPartial && {measured_share: 'Measured'}),
         idle_cost: {title: words(stats.currency) || 'Cost', format: asCents},
-        worst_job: {title: 'Worst job', cell: ({worst_job: id}) => !!id && jobLink(id)},
+        worst_job: {title: 'Worst job', cell: ({worst_job: id}) => !!id && linkToJob({id})},
     }), figure(leftOut) > 0 && el('p', 'note',
         `Not listed: ${counted(figure(leftOut), by)} with less. See "nomad stats --waste".`));
 }
@@ -85,7 +84,8 @@ function ranking(stats) {
 /** @type {(stats: Fields) => Promise<Child[]>} */
 async function trend(stats) {
     const span = (figure(stats.to_time) || Date.now() / 1000) - figure(stats.from_time);
-    const by = span > MOST_DAYS * DAY ? 'month' : 'day', {groups, unit} = wasteOf(await askBy(by));
+    const by = span > MOST_DAYS * DAY ? 'month' : 'day';
+    const {groups, unit} = wasteOf(await askBy(by), chosen.key);
     const bars = calendar(rowsOf(groups)).map(({label, group}) => {
         const value = figure(group.idle_hours);
         return {tick: label, value, text: `${label}: ${known(value)
@@ -109,7 +109,7 @@ export async function show({me}) {
     const hasRates = RESOURCES.some(({key}) => known(figure(wasteOf(users, key).rate)));
     return [top, answer(users), resourceTiles(users),
         el('div', 'columns rankings', ranking(users), ranking(accounts)),
-        !wasteOf(users).not_measured && later(trend(users)),
+        !wasteOf(users, chosen.key).not_measured && later(trend(users)),
         el('p', 'note', `${chosen.meaning} Nothing is estimated for what was not measured. `,
             !hasRates && me.admin === true &&
                 'With [rates] in nomad.toml, this page also gives it in money. ',
