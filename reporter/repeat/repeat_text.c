@@ -67,7 +67,7 @@ void repeat_print_run(const struct page *page, const cJSON *document)
     print_differences(page, json_get(about, "differences"));
     if (cJSON_IsObject(json_get(about, "cause")))
         print_cause(page, json_get(about, "cause"));
-    else if (!json_get(about, "differences")->child)
+    else if (cJSON_GetArraySize(json_get(about, "differences")) == 0)
         page_paragraph(page, "  ", "Nothing that was measured of it says why.");
 }
 
@@ -85,11 +85,10 @@ void repeat_print_nodes(const struct page *page, const cJSON *document)
                    words_moment(json_get_figure(document, "to_time")).text, node ? ":" : ".");
     struct grid *grid = node ? grid_create(columns, ARRAY_SIZE(columns)) : NULL;
     for (; node; node = node->next) {
-        struct label labels[] = {units_number(json_get_figure(node, "runs")),
-                                 units_number(json_get_figure(node, "slow_runs")),
-                                 units_number(json_get_figure(node, "users")),
-                                 {""}};
-        labels[3] = units_label("x%.1f", json_get_figure(node, "slowdown"));
+        const struct label labels[] = {units_number(json_get_figure(node, "runs")),
+                                       units_number(json_get_figure(node, "slow_runs")),
+                                       units_number(json_get_figure(node, "users")),
+                                       units_label("x%.1f", json_get_figure(node, "slowdown"))};
         const char *const cells[] = {json_get_text(node, "cluster"),
                                      json_get_text(node, "node"),
                                      labels[0].text,

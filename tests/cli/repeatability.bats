@@ -69,6 +69,14 @@ of() {
 '* ]]
 }
 
+@test "a slow run's saved summary is shown without its differences too" {
+    ran 1 ann n2 2700
+    "$nomad" job --json 1 | jq 'del(.repeatability.differences)' >saved.json
+    run -0 "$nomad" job saved.json
+    [[ $output == *'of its last 5 runs.
+  Nothing that was measured of it says why.'* ]]
+}
+
 @test "a usual run, a faster one and one of a job that varies are not slow" {
     ran 1 ann n1 1200
     ran 2 ann n1 100
