@@ -100,6 +100,7 @@ libreporter_a_SOURCES = \
 	reporter/job/verdicts.c reporter/job/verdicts.h \
 	reporter/job/whole_nodes.c reporter/job/whole_nodes.h \
 	reporter/render/advise_text.c reporter/render/advise_text.h \
+	reporter/render/buffer.c reporter/render/buffer.h \
 	reporter/render/comparison_text.c reporter/render/comparison_text.h \
 	reporter/render/csv.c reporter/render/csv.h \
 	reporter/render/disk_text.c reporter/render/disk_text.h \
@@ -133,7 +134,7 @@ nomad_report_SOURCES = \
 	reporter/commands/jobs_options.c reporter/commands/jobs_options.h \
 	reporter/commands/launcher.c reporter/commands/launcher.h \
 	reporter/commands/mark.c \
-	reporter/commands/reporting.h \
+	reporter/commands/reporting.c reporter/commands/reporting.h \
 	reporter/commands/similarity.c \
 	reporter/commands/status.c \
 	reporter/commands/syscheck.c \

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "reporter/job/shares.h"
+#include "reporter/render/buffer.h"
 #include "reporter/render/page.h"
 #include "sql/db.h"
 
@@ -130,9 +131,9 @@ static void add_digest(cJSON *digests, const struct composer *composer, const st
 {
     enum waste_resource order[WASTE_RESOURCE_COUNT];
     const size_t count = rank(composer, row, order);
-    char *text = NULL, *user = NULL;
-    size_t size;
-    const struct page page = {count && *row->name ? open_memstream(&text, &size) : NULL, true};
+    char *user = NULL;
+    struct buffer buffer;
+    const struct page page = {count && *row->name ? buffer_open(&buffer) : NULL, true};
     if (!page.out)
         return;
     cJSON *digest = json_append_object(digests);
@@ -158,7 +159,7 @@ static void add_digest(cJSON *digests, const struct composer *composer, const st
     page_paragraph(&page, "",
                    "Smaller jobs start sooner. To see what job %s used, run:", largest->worst_job);
     page_paragraph(&page, "  ", "nomad job %s", largest->worst_job);
-    fclose(page.out);
+    char *text = buffer_close(&buffer);
     snprintf(line, sizeof(line), "[nomad] Your jobs left %s %s idle last week",
              hours_of(largest->idle).text, resources[order[0]].unit);
     json_add_text(digest, "subject", line);

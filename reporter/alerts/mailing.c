@@ -4,14 +4,11 @@
 
 #include "common/clock.h"
 #include "common/files.h"
-#include "common/text.h"
 #include "common/units.h"
 #include "reporter/alerts/notify.h"
 #include "reporter/alerts/send.h"
 #include "reporter/render/page.h"
 #include "sql/db.h"
-
-#include <unistd.h>
 
 #define RETRY_SECONDS 3600.0
 /* Alerts wait while a check sends digests. */
@@ -142,7 +139,7 @@ static void print_digest(const struct page *page, const cJSON *digest)
 
 void mailing_print(const cJSON *document, enum mailing_mode mode)
 {
-    const struct page page = {stdout, text_env_is_utf8(environ)};
+    const struct page page = page_of_stdout();
     double users = 0, done = 0, withheld = 0;
     for (const cJSON *digest = json_first(document, "digests"); digest; digest = digest->next) {
         const bool is_sent = known(json_get_figure(digest, "sent_time"));

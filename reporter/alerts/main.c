@@ -58,8 +58,9 @@ static int list(struct call *call)
     alerts_list(call->store, &call->policy, call->all ? 0 : UNKNOWN, call->document);
     if (db_finish(call->store, &call->err) != 0)
         return -1;
+    const struct page page = page_of_stdout();
     if (!call->json)
-        wording_print_list(&(struct page){stdout, text_env_is_utf8(environ)}, call->document);
+        wording_print_list(&page, call->document);
     return 0;
 }
 
@@ -221,8 +222,8 @@ static int run(struct call *call, const struct action *action)
     call->document = cJSON_CreateObject();
     const int result = action->run(call);
     const bool reports = result == 0 || !action->reads;
-    if (call->json && reports)
-        json_print(call->document);
+    if (call->json && reports && json_print(call->document) != EXIT_SUCCESS)
+        return errtext_set(&call->err, "the report could not be printed");
     return result;
 }
 

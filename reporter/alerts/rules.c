@@ -81,22 +81,19 @@ static const char failure_rate[] =
     " FROM jobs WHERE" ENDED_SINCE("3600") " GROUP BY 1";
 
 /* One user's broken script, or a fault of the whole cluster, is not the node's doing. */
+/* clang-format off */
 static const char node_failures[] =
     "WITH ended AS (SELECT run_id," JOBS_CLUSTER " AS cluster, end_time," FAILED " AS failed,"
-    "  coalesce(user_name, uid) AS who FROM jobs WHERE" ENDED_SINCE(
-        "21600") "),"
-                 " whole AS (SELECT cluster, count(*) AS all_jobs, sum(failed) AS all_failed FROM "
-                 "ended"
-                 "  GROUP BY cluster)"
-                 " SELECT cluster, node, '', time, 1.0 * failed / jobs, failed >= 5 AND users >= 2"
-                 "  AND all_jobs > jobs AND failed * (all_jobs - jobs) >= 2 * jobs * (all_failed - "
-                 "failed),"
-                 "  failed || ' of ' || jobs" NO_USER
-                 " FROM (SELECT cluster, node, max(end_time) AS time, count(*) AS jobs, "
-                 "sum(failed) AS failed,"
-                 "  count(DISTINCT CASE WHEN failed THEN who END) AS users"
-                 "  FROM ended JOIN job_nodes USING (run_id) GROUP BY cluster, node) JOIN whole "
-                 "USING (cluster)";
+    "  coalesce(user_name, uid) AS who FROM jobs WHERE" ENDED_SINCE("21600") "),"
+    " whole AS (SELECT cluster, count(*) AS all_jobs, sum(failed) AS all_failed FROM ended"
+    "  GROUP BY cluster)"
+    " SELECT cluster, node, '', time, 1.0 * failed / jobs, failed >= 5 AND users >= 2"
+    "  AND all_jobs > jobs AND failed * (all_jobs - jobs) >= 2 * jobs * (all_failed - failed),"
+    "  failed || ' of ' || jobs" NO_USER
+    " FROM (SELECT cluster, node, max(end_time) AS time, count(*) AS jobs, sum(failed) AS failed,"
+    "  count(DISTINCT CASE WHEN failed THEN who END) AS users"
+    "  FROM ended JOIN job_nodes USING (run_id) GROUP BY cluster, node) JOIN whole USING (cluster)";
+/* clang-format on */
 
 static const char backlog[] =
     "SELECT cluster, '', '', time,"

@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "common/net/secret.h"
+#include "reporter/render/buffer.h"
 
 #include <curl/curl.h>
 #include <unistd.h>
@@ -68,14 +69,13 @@ static int send_mail(CURL *curl, const struct channel *channel, const cJSON *mes
         curl_easy_setopt(curl, CURLOPT_USERNAME, channel->user);
         curl_easy_setopt(curl, CURLOPT_PASSWORD, password);
     }
+    struct buffer buffer;
     char *mail = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&mail, &size);
-    if (out) {
-        write_mail(out, channel, message);
-        fclose(out);
+    if (buffer_open(&buffer)) {
+        write_mail(buffer.out, channel, message);
+        mail = buffer_close(&buffer);
     }
-    FILE *in = mail ? fmemopen(mail, size, "r") : NULL;
+    FILE *in = mail ? fmemopen(mail, buffer.size, "r") : NULL;
     struct curl_slist *recipients = NULL;
     for (size_t i = 0; i < channel->to_count; i++)
         recipients = curl_slist_append(recipients, channel->to[i].text);
@@ -107,15 +107,16 @@ static void write_for_slack(FILE *out, const char *text)
 
 static char *slack_body(const cJSON *message)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    struct buffer buffer;
+    FILE *out = buffer_open(&buffer);
     if (!out)
         return NULL;
     write_for_slack(out, json_get_text(message, "subject"));
     fputc('\n', out);
     write_for_slack(out, json_get_text(message, "text"));
-    fclose(out);
+    char *text = buffer_close(&buffer);
+    if (!text)
+        return NULL;
     cJSON *payload = cJSON_CreateObject();
     json_add_text(payload, "text", text);
     cJSON_AddFalseToObject(payload, "mrkdwn");

@@ -5,6 +5,7 @@
 #include "common/errtext.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "reporter/render/buffer.h"
 
 #include <time.h>
 
@@ -116,15 +117,10 @@ void wording_add_message(cJSON *message)
 {
     const cJSON *entry = json_first(message, "alerts");
     const int count = cJSON_GetArraySize(json_get(message, "alerts"));
-    char *text = NULL;
-    size_t size;
-    const struct page page = {open_memstream(&text, &size), true};
-    if (!entry || !page.out) {
-        if (page.out)
-            fclose(page.out);
-        free(text);
+    struct buffer buffer;
+    const struct page page = {entry ? buffer_open(&buffer) : NULL, true};
+    if (!page.out)
         return;
-    }
     const char *cluster = json_get_text(entry, "cluster");
     struct errtext words;
     errtext_set(&words, "[nomad%s%s] %s: %s", cluster ? " " : "", cluster ? cluster : "",
@@ -138,7 +134,7 @@ void wording_add_message(cJSON *message)
     if (entry)
         fprintf(page.out, "\n\"nomad alerts --all\" has the other %d.\n",
                 count - MOST_ENTRIES_IN_MESSAGE);
-    fclose(page.out);
+    char *text = buffer_close(&buffer);
     json_add_text(message, "subject", subject);
     json_add_text(message, "text", text);
     free(text);

@@ -2,12 +2,15 @@
 
 #include "reporter/aspects/aspect.h"
 
-const cJSON *aspect_detail(const struct job *job, size_t index, const char *watch)
+bool aspect_covers(const struct job *job, size_t index)
 {
     const struct record *record = job->records[index];
-    const bool in_job =
-        record->node.name && (!job->component || same(record->job.id, job->component));
-    return in_job ? json_get(record->details, watch) : NULL;
+    return record->node.name && (!job->component || same(record->job.id, job->component));
+}
+
+const cJSON *aspect_detail(const struct job *job, size_t index, const char *watch)
+{
+    return aspect_covers(job, index) ? json_get(job->records[index]->details, watch) : NULL;
 }
 
 double aspect_sum(const struct job *job, const char *watch, const char *key)

@@ -40,6 +40,8 @@ struct aspect {
 /* Ends with NULL. */
 extern const struct aspect *const aspect_list[];
 
+/* Whether job->records[index] is of one of the job's nodes, and not another component's. */
+bool aspect_covers(const struct job *job, size_t index);
 /* What a watch found on the node of job->records[index], or NULL. */
 const cJSON *aspect_detail(const struct job *job, size_t index, const char *watch);
 /* One of its figures, added up over the nodes that have it; or UNKNOWN. */

@@ -4,6 +4,7 @@
 #include "common/run.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
+#include "reporter/job/document.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/words.h"
 
@@ -97,7 +98,7 @@ static double pinned_share(const cJSON *node)
 
 static const char *remedy(const cJSON *document, bool threads)
 {
-    if (same(json_get_text(json_get(document, "job"), "scope"), SCOPE_COMMAND))
+    if (document_has_scope(document, SCOPE_COMMAND))
         return "Check taskset, numactl, OMP_PLACES and mpirun's --bind-to.";
     if (threads)
         return "Give each task a core for every thread, with srun --cpus-per-task or mpirun "

@@ -1,3 +1,4 @@
+/* gpus.c - the job's GPUs, as the document lists them. */
 #include "config.h"
 
 #include "reporter/aspects/aspect.h"

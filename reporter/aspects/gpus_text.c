@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/gpus_text.h"
+#include "reporter/job/document.h"
 #include "reporter/render/grid.h"
 
 #define LEAD "  GPU     "
@@ -64,7 +65,7 @@ static void print_use(const struct page *page, const cJSON *document, const stru
              units_count(all->with_use, "GPU").text, all->shared > 0 ? ", others' use too" : "");
     fputs(LEAD, page->out);
     /* Under nomad run no line has a bar. */
-    if (!same(json_get_text(json_get(document, "job"), "scope"), SCOPE_COMMAND)) {
+    if (!document_has_scope(document, SCOPE_COMMAND)) {
         page_bar(page, all->use / all->with_use, BAR_COLUMNS);
         fputs("  ", page->out);
     }

@@ -3,6 +3,7 @@
 #include "common/run.h"
 #include "common/units.h"
 #include "reporter/aspects/gpus_verdicts.h"
+#include "reporter/job/document.h"
 #include "reporter/job/shares.h"
 
 enum { MAX_NAMED = 3 };
@@ -32,7 +33,7 @@ static void join(struct group *group, const cJSON *gpu, bool with_node)
 
 static void judge_idle(struct verdicts *verdicts, const struct group *idle, const cJSON *document)
 {
-    const bool holds = !same(json_get_text(json_get(document, "job"), "scope"), SCOPE_COMMAND);
+    const bool holds = !document_has_scope(document, SCOPE_COMMAND);
     const double held = json_get_figure(document, "gpus_held");
     const char *seen = idle->may_have_had_process ? "Next to no work ran" : "No process was seen";
     if (held > (double)idle->count)

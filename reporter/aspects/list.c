@@ -1,3 +1,4 @@
+/* list.c - every aspect, in the order in which they add, judge and print. */
 #include "config.h"
 
 #include "reporter/aspects/aspect.h"

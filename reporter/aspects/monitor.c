@@ -4,15 +4,7 @@
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/job/document.h"
-
-static bool has_unseen_end(const struct job *job)
-{
-    for (size_t i = 0; i < job->node_count; i++) {
-        if (job->nodes[i].in_step)
-            return true;
-    }
-    return false;
-}
+#include "reporter/job/progress.h"
 
 static void add_note(cJSON *document, const struct job_missed *missed, double after)
 {
@@ -42,7 +34,8 @@ static void add(cJSON *document, const struct job *job)
     const struct job_missed *missed = &job->missed;
     if (missed->nodes == 0)
         return;
-    const double after = has_unseen_end(job) && !known(job->slurm.ended) ? UNKNOWN : missed->after;
+    const double after =
+        progress_in_step(job) && !known(job->slurm.ended) ? UNKNOWN : missed->after;
     cJSON *monitor = cJSON_AddObjectToObject(document, "monitor");
     json_add_figure(monitor, "nodes", (double)missed->nodes);
     json_add_figure(monitor, "interval_seconds", missed->interval);

@@ -104,16 +104,16 @@ static char *spell_link(const char *url, const char *path, const struct options 
 }
 
 /* The link stands alone on stdout, for xdg-open "$(nomad web)". */
-static void print_link(const char *link, double seconds, const char *tunnel, bool json)
+static int print_link(const char *link, double seconds, const char *tunnel, bool json)
 {
     if (json) {
         cJSON *document = cJSON_CreateObject();
         json_add_text(document, "url", link);
         json_add_figure(document, "valid_seconds", seconds);
         json_add_text(document, "tunnel", tunnel);
-        json_print(document);
+        const int status = json_print(document);
         cJSON_Delete(document);
-        return;
+        return status;
     }
     puts(link);
     fflush(stdout);
@@ -125,6 +125,7 @@ static void print_link(const char *link, double seconds, const char *tunnel, boo
                 "The server answers only on this host. If your browser is on another, first run\n"
                 "this there, and leave it running:\n  %s\n",
                 tunnel);
+    return EXIT_SUCCESS;
 }
 
 static int show(const struct web_settings *settings, const struct options *options,
@@ -141,11 +142,11 @@ static int show(const struct web_settings *settings, const struct options *optio
     char tunnel[512], *link = spell_link(settings->url, path, options);
     if (!link)
         return text_complain("out of memory");
-    print_link(link, seconds,
-               describe_tunnel(tunnel, sizeof(tunnel), settings->url) ? tunnel : NULL,
-               options->json);
+    const int status = print_link(
+        link, seconds, describe_tunnel(tunnel, sizeof(tunnel), settings->url) ? tunnel : NULL,
+        options->json);
     free(link);
-    return EXIT_SUCCESS;
+    return status;
 }
 
 int link_command(int argc, char **argv)

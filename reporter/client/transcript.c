@@ -3,11 +3,12 @@
 #include "reporter/client/transcript.h"
 
 #include "common/base.h"
+#include "reporter/web/routes.h"
 
 #include <stdint.h>
 #include <unistd.h>
 
-enum { FORMAT = 1, MAX_PRINTED_MIB = 12, MAX_ANSWER_MIB = 15 };
+enum { FORMAT = 1, MAX_PRINTED_MIB = 12 };
 
 static struct {
     FILE *real_output, *real_errors;
@@ -111,7 +112,7 @@ void transcript_end(int exit_status)
 {
     stop_recording();
     char *text = format_answer(recording.pieces, exit_status);
-    if (!text || strlen(text) >= MAX_ANSWER_MIB << 20)
+    if (!text || strlen(text) >= ROUTES_MAX_ANSWER_MIB << 20)
         give_up();
     puts(text);
     free(text);

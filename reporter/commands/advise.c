@@ -80,17 +80,6 @@ static bool is_same_file(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
-static void print_document(const struct options *options, const cJSON *document)
-{
-    const struct page page = {stdout, text_env_is_utf8(environ)};
-    if (options->json)
-        json_print(document);
-    else if (options->backtest)
-        advise_text_print_backtest(&page, document);
-    else
-        advise_text_print(&page, document);
-}
-
 /* Returns the status to exit with, or CLI_PROCEED where the user's copy of their history may yet
  * do. */
 static int ask_server(const struct options *options, const struct settings *settings)
@@ -130,9 +119,6 @@ int command_advise(int argc, char **argv)
     cJSON *document = options.backtest ? backtest_run(store, options.backtest, &err)
                                        : advise_document(store, &options.query, &err);
     store_close(store);
-    if (!document)
-        return text_complain("%s", err.text);
-    print_document(&options, document);
-    cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    reporting_print_f *print = options.backtest ? advise_text_print_backtest : advise_text_print;
+    return reporting_finish(document, options.json ? NULL : print, &err);
 }

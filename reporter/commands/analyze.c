@@ -50,22 +50,23 @@ static int parse_options(struct options *options, int argc, char **argv)
     return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;
 }
 
-static void print_result(const struct analysis_result *result, bool as_json)
+static int print_result(const struct analysis_result *result, bool as_json)
 {
     if (!as_json) {
         printf("Analysed %s. In all, %s: %s, and %zu in none.\n",
                units_count((double)result->analysed, "job").text,
                units_count((double)result->jobs, "finished job").text,
                units_count((double)result->clusters, "cluster").text, result->misfits);
-        return;
+        return EXIT_SUCCESS;
     }
     cJSON *document = cJSON_CreateObject();
     json_add_figure(document, "analyzed_jobs", (double)result->analysed);
     json_add_figure(document, "jobs", (double)result->jobs);
     json_add_figure(document, "clusters", (double)result->clusters);
     json_add_figure(document, "unclustered_jobs", (double)result->misfits);
-    json_print(document);
+    const int status = json_print(document);
     cJSON_Delete(document);
+    return status;
 }
 
 /* The groups are the whole database's, so a cluster can be counted but not analysed alone. */
@@ -107,8 +108,5 @@ int command_analyze(int argc, char **argv)
         (!options.copies || copies_update(store, settings.history_dir, clock_now(), &err) == 0) &&
         (!options.cluster || count_cluster(store, options.cluster, &result, &err) == 0);
     store_close(store);
-    if (!done)
-        return text_complain("%s", err.text);
-    print_result(&result, options.json);
-    return EXIT_SUCCESS;
+    return done ? print_result(&result, options.json) : text_complain("%s", err.text);
 }

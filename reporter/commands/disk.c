@@ -72,12 +72,5 @@ int command_disk(int argc, char **argv)
     struct store *store = demo_notice(recall_open(&settings, STORE_READ, &err));
     cJSON *document = store ? status_document_of_disks(store, &options.query, &err) : NULL;
     store_close(store);
-    if (!document)
-        return text_complain("%s", err.text);
-    if (options.json)
-        json_print(document);
-    else
-        disk_text_print(&(struct page){stdout, text_env_is_utf8(environ)}, document);
-    cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    return reporting_finish(document, options.json ? NULL : disk_text_print, &err);
 }

@@ -199,8 +199,8 @@ static int print_table(struct store *store, const struct jobs_options *options,
         grid_destroy(table.grid);
         return result;
     }
-    grid_finish(table.grid, &(struct page){stdout, text_env_is_utf8(environ)}, 0,
-                WIDTH + EXTRA_WIDTH * (!!extra + names_clusters));
+    const struct page page = page_of_stdout();
+    grid_finish(table.grid, &page, 0, WIDTH + EXTRA_WIDTH * (!!extra + names_clusters));
     print_left_out(stdout, options, selection);
     return 0;
 }

@@ -89,15 +89,7 @@ int command_similarity(int argc, char **argv)
     else if (store)
         document = analysis_document_of_clusters(store, &err);
     store_close(store);
-    if (!document)
-        return text_complain("%s", err.text);
-    const struct page page = {stdout, text_env_is_utf8(environ)};
-    if (options.json)
-        json_print(document);
-    else if (options.query.id)
-        similarity_text_print_job(&page, document);
-    else
-        similarity_text_print_clusters(&page, document);
-    cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    reporting_print_f *print =
+        options.query.id ? similarity_text_print_job : similarity_text_print_clusters;
+    return reporting_finish(document, options.json ? NULL : print, &err);
 }

@@ -223,8 +223,9 @@ static cJSON *read_by_application(const struct options *options, const struct se
     return document;
 }
 
-static void warn_of_left_out(const cJSON *document)
+static void print_csv(const struct page *page, const cJSON *document)
 {
+    stats_csv_print(page->out, document);
     const cJSON *waste = json_get(document, "waste");
     double left_out = json_get_figure(document, "groups_left_out");
     for (const cJSON *resource = waste ? waste->child : NULL; resource; resource = resource->next)
@@ -251,19 +252,8 @@ int command_stats(int argc, char **argv)
                                    : question_print_answer(&options.jobs.question, &settings);
     cJSON *document = options.by == BY_APPLICATION ? read_by_application(&options, &settings, &err)
                                                    : read_document(&options, &settings, NULL, &err);
-    if (!document)
-        return text_complain("%s", err.text);
-    const struct page page = {stdout, text_env_is_utf8(environ)};
-    if (options.jobs.json) {
-        json_print(document);
-    } else if (options.jobs.csv) {
-        stats_csv_print(stdout, document);
-        warn_of_left_out(document);
-    } else if (options.slow_nodes) {
-        repeat_print_nodes(&page, document);
-    } else {
-        stats_text_print(&page, document);
-    }
-    cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    reporting_print_f *print = options.jobs.csv     ? print_csv
+                               : options.slow_nodes ? repeat_print_nodes
+                                                    : stats_text_print;
+    return reporting_finish(document, options.jobs.json ? NULL : print, &err);
 }

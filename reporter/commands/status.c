@@ -74,15 +74,16 @@ static int parse_options(struct options *options, int argc, char **argv)
     return optind < argc ? cli_misuse(COMMAND, "unexpected \"%.40s\"", argv[optind]) : CLI_PROCEED;
 }
 
-static void print(const struct options *options, const cJSON *document)
+static int print(const struct options *options, const cJSON *document)
 {
-    const struct page page = {stdout, text_env_is_utf8(environ)};
     if (options->json)
-        (options->watch ? json_print_line : json_print)(document);
-    else if (options->log)
+        return options->watch ? json_print_line(document) : json_print(document);
+    const struct page page = page_of_stdout();
+    if (options->log)
         runs_text_print(&page, document, options->all);
     else
         status_text_print(&page, document, options->all);
+    return EXIT_SUCCESS;
 }
 
 static int show_from_server(const struct options *options, const struct settings *settings,
@@ -122,9 +123,9 @@ static int show(const struct options *options, const struct settings *settings, 
     if (!document)
         return text_complain("%s", err.text);
     fputs(before, stdout);
-    print(options, document);
+    const int status = print(options, document);
     cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    return status;
 }
 
 /* Only the first failure ends it. */

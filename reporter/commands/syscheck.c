@@ -3,7 +3,6 @@
 
 #include "common/cli.h"
 #include "common/install.h"
-#include "common/text.h"
 #include "reporter/commands/commands.h"
 #include "reporter/syscheck/checkup.h"
 
@@ -46,11 +45,11 @@ static int report(struct checkup *checkup, const struct settings_flags *flags, b
     cJSON_Delete(checkup->plan);
 
     cJSON *document = checkup_document(checkup);
-    const int status = json_get_figure(document, "failures") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (json)
-        json_print(document);
-    else
-        checkup_print(document, stdout, text_env_is_utf8(environ));
+    int status = json_get_figure(document, "failures") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!json)
+        checkup_print(document);
+    else if (json_print(document) != EXIT_SUCCESS)
+        status = EXIT_FAILURE;
     cJSON_Delete(document);
     return status;
 }

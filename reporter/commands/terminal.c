@@ -33,9 +33,7 @@ static int command_history(int argc, char **argv)
     cJSON *described = argv[optind] ? cJSON_Parse(argv[optind]) : NULL;
     const bool is_job = json_get_text(json_get(described, "run"), "state");
     cJSON *rulings = is_job ? history_rulings(described, &flags, &err) : NULL;
-    const int status = rulings ? EXIT_SUCCESS : text_complain("%s", err.text);
-    if (rulings)
-        json_print(rulings);
+    const int status = rulings ? json_print(rulings) : text_complain("%s", err.text);
     cJSON_Delete(rulings);
     cJSON_Delete(described);
     return status;

@@ -5,8 +5,6 @@
 #include "reporter/demo/accounting.h"
 #include "reporter/demo/writers.h"
 
-#include <time.h>
-
 static void put_time(FILE *out, double time, const char *otherwise)
 {
     fprintf(out, "%s|", known(time) ? units_moment(time, "%FT%T").text : otherwise);

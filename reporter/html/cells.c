@@ -7,12 +7,6 @@
 /* The kernel counts in ticks, so a rate over less time than this is mostly noise. */
 #define MIN_RATE_SECONDS 0.09
 
-bool cells_is_plotted(const struct job *job, size_t index)
-{
-    const struct record *record = job->records[index];
-    return record->node.name && (!job->component || same(record->job.id, job->component));
-}
-
 struct plot_name cells_name(const struct job *job, size_t index, const struct series *series)
 {
     const char *suffix = after_prefix(series->table.name, "filesystem_");

@@ -9,8 +9,6 @@ struct plot_name {
     char text[256];
 };
 
-/* Whether the record is of one of the job's nodes. */
-bool cells_is_plotted(const struct job *job, size_t index);
 /* The series' own name; but a file system's is "mount PATH", which means the same on every node. */
 struct plot_name cells_name(const struct job *job, size_t index, const struct series *series);
 bool cells_are_of_cores(const struct series *series);

@@ -7,6 +7,7 @@
 
 /* page_style, page_script, and the hash of each */
 #include "reporter/html/assets.inc"
+#include "reporter/render/buffer.h"
 
 /* Under 5 MB, which any mail system carries. The timelines get what the tables leave. */
 enum { MAX_PAGE_BYTES = 4900000, MAX_TABLE_BYTES = 1700000 };
@@ -57,22 +58,16 @@ static void put_data(FILE *out, const cJSON *document, const struct job *job)
 
 char *job_html(const cJSON *document, const struct job *job)
 {
-    char *page = NULL, *summary = job_text(document, true, JOB_TEXT_ROWS);
-    size_t size;
-    FILE *out = summary ? open_memstream(&page, &size) : NULL;
-    bool whole = false;
+    char *summary = job_text(document, true, JOB_TEXT_ROWS);
+    struct buffer buffer;
+    FILE *out = summary ? buffer_open(&buffer) : NULL;
     if (out) {
         put_head(out, json_get(document, "job"));
         fputs("<body>\n", out);
         put_plain_summary(out, summary);
         put_data(out, document, job);
         fprintf(out, "<script>%s</script>\n</body>\n</html>\n", page_script);
-        whole = !ferror(out);
-        whole &= fclose(out) == 0;
     }
     free(summary);
-    if (whole)
-        return page;
-    free(page);
-    return NULL;
+    return out ? buffer_close(&buffer) : NULL;
 }

@@ -8,7 +8,7 @@
 #include "common/json.h"
 
 /* Accepts any JSON, and NULL. To stay within max_bytes, the longest lists keep only their first
- * rows; "nodes" is the last to be cut. out must come from open_memstream(), which ends its text
+ * rows; "nodes" is the last to be cut. out must come from buffer_open(), which ends its text
  * where it was last positioned. */
 void pack_document(FILE *out, const cJSON *document, long max_bytes);
 /* A JSON string with no '<' in it, or null. */

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "reporter/aspects/aspect.h"
 #include "reporter/html/pack_document.h"
 #include "reporter/html/pack_series.h"
 #include "reporter/html/sums.h"
@@ -76,7 +77,7 @@ static double size_of(const struct plan *plan, const struct job *job)
 {
     double size = 0;
     for (size_t i = 0; i < job->record_count; i++)
-        size += cells_is_plotted(job, i) ? size_of_node(plan, job->records[i]) : 0;
+        size += aspect_covers(job, i) ? size_of_node(plan, job->records[i]) : 0;
     return size;
 }
 
@@ -215,7 +216,7 @@ void pack_series(FILE *out, const struct job *job, double max_bytes)
         return;
     }
     for (size_t i = 0; i < job->record_count; i++) {
-        if (cells_is_plotted(job, i))
+        if (aspect_covers(job, i))
             order[count++] = i;
     }
     qsort_r(order, count, sizeof(*order), by_node_name, (void *)job);

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "reporter/aspects/aspect.h"
 #include "reporter/html/sums.h"
 
 #include <stdlib.h>
@@ -94,7 +95,7 @@ struct sums *sums_create(const struct job *job)
         return NULL;
     sums->cell_count = count_cells(job);
     for (size_t i = 0; i < job->record_count; i++) {
-        for (size_t s = 0; cells_is_plotted(job, i) && s < job->records[i]->series_count; s++) {
+        for (size_t s = 0; aspect_covers(job, i) && s < job->records[i]->series_count; s++) {
             const struct series *series = &job->records[i]->series[s];
             if (series->row_count > 1 && !cells_are_of_cores(series))
                 add_series(sums, job, i, series);

@@ -12,6 +12,11 @@
 #include <stdarg.h>
 #include <stdint.h>
 
+bool document_has_scope(const cJSON *document, const char *scope)
+{
+    return same(json_get_text(json_get(document, "job"), "scope"), scope);
+}
+
 void document_note(cJSON *document, const char *format, ...)
 {
     cJSON *notes = cJSON_GetObjectItemCaseSensitive(document, "notes");

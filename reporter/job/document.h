@@ -9,6 +9,8 @@ enum { DOCUMENT_FORMAT = 1 };
 
 /* Returns NULL if memory runs out. */
 cJSON *document_create(const struct job *job);
+/* scope is one of those in common/run.h. */
+bool document_has_scope(const cJSON *document, const char *scope);
 /* Add a sentence to "notes". Accepts NULL for document. */
 void document_note(cJSON *document, const char *format, ...) PRINTF_LIKE(2, 3);
 

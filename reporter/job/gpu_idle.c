@@ -3,8 +3,8 @@
 #include "common/record/record.h"
 #include "reporter/job/gpu_idle.h"
 
-/* A record is written with its job's rights, so it may say anything. */
-/* A card that others used too says nothing of this run, nor do readings that were cut short. */
+/* A record is written with its job's rights, so it may say anything. A card that others used too
+ * says nothing of this run, nor do readings that were cut short. */
 void gpu_idle_add(const cJSON *line, double *measured_seconds, double *idle_seconds)
 {
     const cJSON *gpu = json_get(json_get(line, "detail"), "gpu");

@@ -227,9 +227,8 @@ static void prefer_directory(const struct lookup *lookup, const char *path, stru
         return;
     struct errtext ignored;
     cJSON *saved = saved_read(path, 0, lookup->asks_slurm, &ignored);
-    const cJSON *job = json_get(saved, "job");
-    if (!is_same_run(job, json_get(report->document, "job")) ||
-        same(json_get_text(job, "scope"), SCOPE_STEPS)) {
+    if (!is_same_run(json_get(saved, "job"), json_get(report->document, "job")) ||
+        document_has_scope(saved, SCOPE_STEPS)) {
         cJSON_Delete(saved);
         return;
     }

@@ -28,7 +28,7 @@ static double oldest_live_update(const struct job *job, double now)
     return oldest;
 }
 
-static bool any_in_step(const struct job *job)
+bool progress_in_step(const struct job *job)
 {
     for (size_t i = 0; i < job->node_count; i++) {
         if (job->nodes[i].in_step)
@@ -46,10 +46,10 @@ const char *progress_status(const struct job *job, enum standing standing, doubl
     if (known(oldest_live_update(job, now)))
         return PROGRESS_RUNNING;
     if (standing == STANDING_RUNNING)
-        return any_in_step(job) ? PROGRESS_RUNNING : PROGRESS_BETWEEN_STEPS;
+        return progress_in_step(job) ? PROGRESS_RUNNING : PROGRESS_BETWEEN_STEPS;
     if (has_outcome)
         return PROGRESS_ENDED;
-    return any_in_step(job) ? PROGRESS_SILENT : PROGRESS_BETWEEN_STEPS;
+    return progress_in_step(job) ? PROGRESS_SILENT : PROGRESS_BETWEEN_STEPS;
 }
 
 static cJSON *first_of(cJSON *object, const char *key)
@@ -153,7 +153,7 @@ cJSON *progress_document(struct job *job, enum standing standing, double now)
 
 void progress_add_losses(cJSON *document, const struct job *job)
 {
-    if (any_in_step(job))
+    if (progress_in_step(job))
         add_progress(document, job, PROGRESS_ENDED, UNKNOWN);
 }
 

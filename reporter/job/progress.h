@@ -12,6 +12,8 @@
 #define PROGRESS_SILENT "silent"               /* every node on which a step still ran */
 #define PROGRESS_ENDED "ended"
 
+/* Whether a step still ran on any node when that last wrote. */
+bool progress_in_step(const struct job *job);
 const char *progress_status(const struct job *job, enum standing standing, double now);
 /* document_create() for a job that has no summary, with "progress" as of now. While the job runs,
  * it takes back an outcome that only some of its tasks gave. */

@@ -158,7 +158,7 @@ static cJSON *read_folder(const char *folder, enum standing standing, bool asks_
     if (access(file, F_OK) != 0)
         return read_totals(folder, standing, asks_slurm, err);
     cJSON *summary = read_summary(file, err);
-    if (!same(json_get_text(json_get(summary, "job"), "scope"), SCOPE_STEPS))
+    if (!document_has_scope(summary, SCOPE_STEPS))
         return summary;
     cJSON *later = read_totals(folder, standing, false, err);
     const bool goes_on = progress_is(later, PROGRESS_RUNNING);

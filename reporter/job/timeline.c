@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "reporter/aspects/aspect.h"
 #include "reporter/job/timeline.h"
 
 enum { MAX_CELLS = 20, MIN_CELLS = 4 };
@@ -52,17 +53,12 @@ static void add_cells(cJSON *object, const char *key, const double *cells, size_
         cJSON_AddItemToArray(array, json_figure(cells[i]));
 }
 
-static bool is_part_of(const struct job *job, const struct record *record)
-{
-    return !job->component || same(record->job.id, job->component);
-}
-
 void timeline_add(cJSON *document, const struct job *job)
 {
     struct timeline timeline = {.start = job->started};
     for (size_t i = 0; i < job->record_count; i++) {
         const struct series *cpu = record_series(job->records[i], "cpu");
-        if (is_part_of(job, job->records[i]) && cpu && cpu->row_count > timeline.count + 1)
+        if (aspect_covers(job, i) && cpu && cpu->row_count > timeline.count + 1)
             timeline.count = cpu->row_count > MAX_CELLS ? MAX_CELLS : cpu->row_count - 1;
     }
     if (timeline.count < MIN_CELLS || !(job->ended > job->started)) {
@@ -74,7 +70,7 @@ void timeline_add(cJSON *document, const struct job *job)
         timeline.cores[cell] = timeline.bytes[cell] = timeline.gpus[cell] = UNKNOWN;
     for (size_t i = 0; i < job->record_count; i++) {
         const struct record *record = job->records[i];
-        if (!is_part_of(job, record))
+        if (!aspect_covers(job, i))
             continue;
         add_rate(&timeline, timeline.cores, record_series(record, "cpu"), "cpu_seconds");
         for (size_t s = 0; s < record->series_count; s++) {

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "reporter/compare/changes.h"
+#include "reporter/render/buffer.h"
 #include "reporter/render/comparison_text.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/page.h"
@@ -158,9 +159,8 @@ static void print_one_sided(const struct page *page, const char *side, const cJS
 
 char *comparison_text(const cJSON *comparison, bool utf8, bool all)
 {
-    char *text = NULL;
-    size_t size;
-    const struct page page = {open_memstream(&text, &size), utf8};
+    struct buffer buffer;
+    const struct page page = {buffer_open(&buffer), utf8};
     if (!page.out)
         return NULL;
     const cJSON *a = json_get(comparison, "a"), *b = json_get(comparison, "b");
@@ -178,6 +178,5 @@ char *comparison_text(const cJSON *comparison, bool utf8, bool all)
     print_one_sided(&page, "A", only_b, json_get(comparison, "labels"), all);
     print_one_sided(&page, "B", only_a, json_get(comparison, "labels"), all);
     words_print_notes(&page, comparison);
-    fclose(page.out);
-    return text;
+    return buffer_close(&buffer);
 }

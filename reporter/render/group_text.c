@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "reporter/group/members.h"
+#include "reporter/render/buffer.h"
 #include "reporter/render/grid.h"
 #include "reporter/render/group_text.h"
 #include "reporter/render/words.h"
@@ -234,9 +235,8 @@ static void print_jobs(const struct page *page, const cJSON *document)
 
 char *group_text(const cJSON *document, bool utf8, bool all)
 {
-    char *text = NULL;
-    size_t size;
-    const struct page page = {open_memstream(&text, &size), utf8};
+    struct buffer buffer;
+    const struct page page = {buffer_open(&buffer), utf8};
     if (!page.out)
         return NULL;
     const bool staged = cJSON_GetArraySize(json_get(document, "stages")) > 1;
@@ -254,6 +254,5 @@ char *group_text(const cJSON *document, bool utf8, bool all)
     words_print_notes(&page, document);
     if (json_get_text(document, "directory"))
         page_paragraph(&page, "  Data: ", "%s/", json_get_text(document, "directory"));
-    fclose(page.out);
-    return text;
+    return buffer_close(&buffer);
 }

@@ -4,7 +4,9 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "reporter/aspects/aspect.h"
+#include "reporter/job/document.h"
 #include "reporter/job/progress.h"
+#include "reporter/render/buffer.h"
 #include "reporter/render/job_tables.h"
 #include "reporter/render/job_text.h"
 #include "reporter/render/progress_text.h"
@@ -26,11 +28,6 @@ struct phrase {
 static double figure(const cJSON *document, const char *object, const char *key)
 {
     return json_get_figure(json_get(document, object), key);
-}
-
-static bool has_scope(const cJSON *document, const char *scope)
-{
-    return same(json_get_text(json_get(document, "job"), "scope"), scope);
 }
 
 PRINTF_LIKE(1, 2) static struct phrase phrase_of(const char *format, ...)
@@ -91,7 +88,7 @@ static struct phrase extent_of(const cJSON *document, const char *state)
                                    : phrase_of("%s %s", link, units_duration(wall).text);
     const struct phrase place = phrase_of(" on %s", units_count(nodes, "node").text);
     return phrase_of("%s%s", known(wall) ? time.text : "",
-                     nodes > 0 && !has_scope(document, SCOPE_COMMAND) ? place.text : "");
+                     nodes > 0 && !document_has_scope(document, SCOPE_COMMAND) ? place.text : "");
 }
 
 static void print_headline(const struct page *page, const cJSON *document)
@@ -102,12 +99,13 @@ static void print_headline(const struct page *page, const cJSON *document)
     char name[4 * NAME_COLUMNS + 4];
     text_for_display(name, sizeof(name), words_or(job, "name", ""), NAME_COLUMNS, page->utf8);
     const struct phrase quoted = phrase_of(" \"%s\"", name);
-    if (has_scope(document, SCOPE_COMMAND))
+    if (document_has_scope(document, SCOPE_COMMAND))
         page_paragraph(page, "nomad: ", "\"%s\" %s%s", name, outcome.text, extent.text);
     else
-        page_paragraph(
-            page, "nomad: ", "%sjob %s%s %s%s", has_scope(document, SCOPE_STEPS) ? "steps of " : "",
-            words_or(job, "id", "-"), *name ? quoted.text : "", outcome.text, extent.text);
+        page_paragraph(page, "nomad: ", "%sjob %s%s %s%s",
+                       document_has_scope(document, SCOPE_STEPS) ? "steps of " : "",
+                       words_or(job, "id", "-"), *name ? quoted.text : "", outcome.text,
+                       extent.text);
 }
 
 static bool print_if_unmeasured(const struct page *page, const cJSON *document, const char *lead,
@@ -137,7 +135,7 @@ struct gauge {
 
 static void print_gauge(const struct page *page, const cJSON *document, const struct gauge *gauge)
 {
-    const int bar_columns = has_scope(document, SCOPE_COMMAND) ? 0 : BAR_COLUMNS + 2;
+    const int bar_columns = document_has_scope(document, SCOPE_COMMAND) ? 0 : BAR_COLUMNS + 2;
     const int line_at = (int)strlen(gauge->lead) + bar_columns + FIGURE_COLUMNS + 1;
     int column = fprintf(page->out, "%s", gauge->lead);
     if (known(gauge->share)) {
@@ -175,7 +173,7 @@ static void print_cpu(const struct page *page, const cJSON *document)
                                  figure(document, "monitor", "seen_share"));
     const double unseen = known_or(ratio(1, seen), 1);
     double cores = unseen * figure(document, "cpu", "judged_cores");
-    if (has_scope(document, SCOPE_COMMAND) || !known(gauge.share)) {
+    if (document_has_scope(document, SCOPE_COMMAND) || !known(gauge.share)) {
         const double busy = ratio(seconds, json_get_figure(document, "wall_seconds"));
         const struct phrase mean = phrase_of(", %s on average", cores_of(busy).text);
         gauge.figures =
@@ -221,7 +219,7 @@ static void print_memory(const struct page *page, const cJSON *document)
 static void print_time(const struct page *page, const cJSON *document)
 {
     struct gauge gauge = {.lead = "  Time    ", .share = figure(document, "time", "efficiency")};
-    if (has_scope(document, SCOPE_COMMAND) || has_scope(document, SCOPE_STEPS) ||
+    if (document_has_scope(document, SCOPE_COMMAND) || document_has_scope(document, SCOPE_STEPS) ||
         print_if_unmeasured(page, document, gauge.lead, "wall_seconds"))
         return;
     const struct label wall = units_duration(elapsed_seconds(document));
@@ -275,8 +273,9 @@ static void print_health(const struct page *page, const cJSON *document)
 static bool has_inner_steps(const cJSON *document)
 {
     const int steps = cJSON_GetArraySize(json_get(document, "steps"));
-    return has_scope(document, SCOPE_BATCH) ? steps > 1
-                                            : has_scope(document, SCOPE_SALLOC) && steps > 0;
+    return document_has_scope(document, SCOPE_BATCH)
+               ? steps > 1
+               : document_has_scope(document, SCOPE_SALLOC) && steps > 0;
 }
 
 static void print_advice(const struct page *page, const cJSON *document)
@@ -360,9 +359,8 @@ static void print_use(const struct page *page, const cJSON *document)
 
 char *job_text(const cJSON *document, bool utf8, size_t max_rows)
 {
-    char *text = NULL;
-    size_t size;
-    const struct page page = {open_memstream(&text, &size), utf8};
+    struct buffer buffer;
+    const struct page page = {buffer_open(&buffer), utf8};
     if (!page.out)
         return NULL;
     print_headline(&page, document);
@@ -376,6 +374,5 @@ char *job_text(const cJSON *document, bool utf8, size_t max_rows)
     repeat_print_run(&page, document);
     stored_print_whole_nodes(&page, document, max_rows);
     print_footer(&page, document);
-    fclose(page.out);
-    return text;
+    return buffer_close(&buffer);
 }

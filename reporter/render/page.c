@@ -4,8 +4,14 @@
 #include "reporter/render/page.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 enum { MAX_TEXT = 2048 };
+
+struct page page_of_stdout(void)
+{
+    return (struct page){stdout, text_env_is_utf8(environ)};
+}
 
 /* The longest start of shown that fits: whole words, unless the first is too long by itself. */
 static size_t line_length(const char *shown, int room)

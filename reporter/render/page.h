@@ -15,6 +15,9 @@ struct page {
     bool utf8;
 };
 
+/* In the character set of the caller's locale. */
+struct page page_of_stdout(void);
+
 /* Print lead, which is ours, and then the text, broken between words and indented as far as lead.
  */
 void page_paragraph(const struct page *page, const char *lead, const char *format, ...)

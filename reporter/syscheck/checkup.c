@@ -62,9 +62,9 @@ static void print_fix(const struct page *page, const char *fix)
     fprintf(page->out, "%*s%-*s%s\n", STATUS_COLUMNS, "", ID_COLUMNS, "  to fix:", shown);
 }
 
-void checkup_print(const cJSON *document, FILE *out, bool utf8)
+void checkup_print(const cJSON *document)
 {
-    const struct page page = {out, utf8};
+    const struct page page = page_of_stdout();
     for (const cJSON *item = json_first(document, "checks"); item; item = item->next) {
         const char *status = json_get_text(item, "status");
         char lead[64];
@@ -75,6 +75,7 @@ void checkup_print(const cJSON *document, FILE *out, bool utf8)
         if (json_get_text(item, "fix"))
             print_fix(&page, json_get_text(item, "fix"));
     }
-    fprintf(out, "\n%s, %s.\n", units_count(json_get_figure(document, "failures"), "failure").text,
+    fprintf(page.out, "\n%s, %s.\n",
+            units_count(json_get_figure(document, "failures"), "failure").text,
             units_count(json_get_figure(document, "warnings"), "warning").text);
 }

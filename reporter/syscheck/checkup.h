@@ -34,7 +34,7 @@ void checkup_note(struct checkup *checkup, const char *id, enum finding finding,
 void checkup_fix(struct checkup *checkup, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The report, which takes over the findings. */
 cJSON *checkup_document(struct checkup *checkup);
-void checkup_print(const cJSON *document, FILE *out, bool utf8);
+void checkup_print(const cJSON *document);
 
 /* In this order. */
 void check_settings(struct checkup *checkup, struct settings *settings,

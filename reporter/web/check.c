@@ -73,7 +73,7 @@ int check_print(const struct web_settings *settings)
     cJSON *warnings = cJSON_AddArrayToObject(document, "warnings");
     if (serves_here)
         add_warnings(settings, warnings);
-    json_print(document);
+    const int status = json_print(document);
     cJSON_Delete(document);
-    return EXIT_SUCCESS;
+    return status;
 }

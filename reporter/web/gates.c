@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/files.h"
 #include "common/text.h"
 #include "reporter/web/api.h"
 #include "reporter/web/assets.h"
@@ -125,12 +126,10 @@ static int prepare(struct gates *gates, const struct web_settings *settings, str
 int gates_open(struct gates *gates, const struct web_settings *settings, struct errtext *err)
 {
     /* The usual 1,024 would run out before the connections do. */
+    const rlim_t wanted = (rlim_t)(4 * settings->connections + 512);
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = (rlim_t)fmin(
-            (double)files.rlim_max, fmax((double)files.rlim_cur, 4 * settings->connections + 512));
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < wanted)
+        files_limit_open(wanted);
     if (prepare(gates, settings, err) != 0 || open_direct(gates, settings->listen, err) != 0)
         return -1;
     if (!*settings->proxy_socket)

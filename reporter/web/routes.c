@@ -89,7 +89,6 @@ static bool is_word(const char *text, size_t length, const char *word)
     return length == strlen(word) && strncmp(text, word, length) == 0;
 }
 
-/* Anything else, "nomad job" would take for a directory. */
 /* Sets *part to what stands for ID or NAME. */
 static bool matches(const char *pattern, const char *path, const char **part, size_t *part_length)
 {

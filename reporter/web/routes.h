@@ -8,6 +8,8 @@
 #define ROUTES_PREFIX "/api/v1/"
 
 enum { ROUTES_MAX_PARAMETERS = 24, ROUTES_MAX_WORDS = 40, ROUTES_MAX_ROWS = 10000 };
+/* Just under what child_wait() reads. */
+enum { ROUTES_MAX_ANSWER_MIB = 15 };
 
 struct route {
     const char *path;       /* after the prefix. ID is a job's id, and NAME any one part */

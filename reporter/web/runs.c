@@ -239,7 +239,7 @@ static struct run *find_or_add(struct call *call, const struct visitor *visitor,
 static void await(const struct run *run)
 {
     const double deadline = now() + (is_slow(run) ? SLOW_PATIENCE_SECONDS : settings->timeout);
-    const struct timespec until = {(time_t)deadline, (long)(fmod(deadline, 1) * 1e9)};
+    const struct timespec until = clock_to_timespec(deadline);
     while (run->stage != DONE && !is_stopping) {
         if (now() < deadline)
             pthread_cond_timedwait(&has_outcome, &lock, &until);

@@ -17,8 +17,6 @@
 
 /* The collector, on the same host, comes first. */
 enum { NICENESS = 10 };
-/* Just under what child_wait() reads. */
-enum { MAX_ANSWER_MIB = 15 };
 enum { DYING_SECONDS = 5, EXIT_CANNOT_RUN = 127 };
 
 #define GLANCE_SECONDS 0.1
@@ -129,9 +127,10 @@ static struct outcome await(struct child *child, double seconds, const atomic_bo
     struct outcome outcome = {.status = 503};
     for (;;) {
         const bool has_ended = child_wait(child, fmin(deadline, clock_now() + GLANCE_SECONDS));
-        if (child->output_size > MAX_ANSWER_MIB * MIB) {
+        if (child->output_size > ROUTES_MAX_ANSWER_MIB * MIB) {
             outcome.status = 422;
-            errtext_set(&outcome.why, "the answer is over %d MiB; ask for less", MAX_ANSWER_MIB);
+            errtext_set(&outcome.why, "the answer is over %d MiB; ask for less",
+                        ROUTES_MAX_ANSWER_MIB);
         } else if (has_ended) {
             outcome.status = 200;
         } else if (*is_cancelled) {

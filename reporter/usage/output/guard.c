@@ -2,6 +2,7 @@
 
 #include "reporter/usage/output/guard.h"
 
+#include "reporter/render/buffer.h"
 #include "reporter/usage/everyday.h"
 #include "reporter/usage/output/searchable.h"
 #include "reporter/usage/output/wording.h"
@@ -236,19 +237,14 @@ static void find_suspects(struct guard *guard, const char *text, struct textset 
 
 static char *text_of(const struct usage_outputs *outputs)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    struct buffer buffer;
+    FILE *out = buffer_open(&buffer);
     if (!out)
         return NULL;
     searchable_json(out, outputs->document);
     fprintf(out, "%s\n", outputs->markdown);
     searchable_html(out, outputs->html);
-    const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return text;
-    free(text);
-    return NULL;
+    return buffer_close(&buffer);
 }
 
 int guard_search(struct textset *leaks, const struct usage_outputs *outputs,

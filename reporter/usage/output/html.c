@@ -6,6 +6,7 @@
 #include "reporter/usage/output/html_chart.h"
 #include "reporter/usage/output/html_text.h"
 
+#include "reporter/render/buffer.h"
 #include "reporter/usage/output/html_style.inc"
 
 /* A longer table may be split between printed pages. */
@@ -126,9 +127,8 @@ static void put_parts(FILE *out, const cJSON *document)
 
 char *usage_html(const cJSON *document)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    struct buffer buffer;
+    FILE *out = buffer_open(&buffer);
     if (!out)
         return NULL;
     const char *notice = json_get_text(document, "notice");
@@ -142,9 +142,5 @@ char *usage_html(const cJSON *document)
     put_summary(out, document);
     put_parts(out, document);
     fputs("</body>\n</html>\n", out);
-    const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return text;
-    free(text);
-    return NULL;
+    return buffer_close(&buffer);
 }

@@ -3,6 +3,7 @@
 #include "reporter/usage/output/markdown.h"
 
 #include "common/base.h"
+#include "reporter/render/buffer.h"
 
 #include <ctype.h>
 
@@ -91,9 +92,8 @@ static void put_blocks(FILE *out, const cJSON *part)
 
 char *usage_markdown(const cJSON *document)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    struct buffer buffer;
+    FILE *out = buffer_open(&buffer);
     if (!out)
         return NULL;
     put_text(out, "# ", json_get_text(document, "title"), "\n");
@@ -109,9 +109,5 @@ char *usage_markdown(const cJSON *document)
         put_text(out, "\n## ", json_get_text(part, "title"), "\n");
         put_blocks(out, part);
     }
-    const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return text;
-    free(text);
-    return NULL;
+    return buffer_close(&buffer);
 }

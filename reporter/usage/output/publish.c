@@ -85,7 +85,7 @@ static int write_files(const struct report *report, const char *folder, struct e
 
 static void print_findings(const struct report *report)
 {
-    const struct page page = {stdout, text_env_is_utf8(environ)};
+    const struct page page = page_of_stdout();
     const cJSON *document = report->document;
     page_paragraph(&page, "", "%s", words_or(document, "title", ""));
     if (json_get_text(document, "notice"))

@@ -3,6 +3,7 @@
 #include "reporter/usage/output/refusal.h"
 
 #include "common/text.h"
+#include "reporter/render/buffer.h"
 #include "reporter/usage/output/file_set.h"
 #include "reporter/usage/read/names.h"
 
@@ -26,9 +27,8 @@ static bool is_of_kind(const struct textset *leaks, size_t number, int kind)
 
 static int write_details(const struct textset *leaks, const char *path, struct errtext *err)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    struct buffer buffer;
+    FILE *out = buffer_open(&buffer);
     for (int kind = 0; out && kind < NAME_KIND_COUNT; kind++) {
         for (size_t i = 0; i < leaks->count; i++) {
             if (!is_of_kind(leaks, i, kind))
@@ -38,9 +38,9 @@ static int write_details(const struct textset *leaks, const char *path, struct e
             fprintf(out, "%s: %s\n", kind_names[kind], shown);
         }
     }
-    const int status = out && fclose(out) == 0 && text
-                           ? file_set_write(&(struct file_text){path, text}, 1, 0600, err)
-                           : errtext_set(err, "cannot write %s: out of memory", path);
+    char *text = out ? buffer_close(&buffer) : NULL;
+    const int status = text ? file_set_write(&(struct file_text){path, text}, 1, 0600, err)
+                            : errtext_set(err, "cannot write %s: out of memory", path);
     free(text);
     return status;
 }
