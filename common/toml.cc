@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cmath>
 #include <fstream>
 #include <iterator>
@@ -23,13 +24,33 @@ namespace
 
 /* Deeper values become TOML_OTHER, which bounds the recursion. */
 constexpr int max_depth = 16;
+
+long levels_in_stack(rlim_t bytes_each)
+{
+    rlimit stack = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_STACK, &stack);
+    return static_cast<long>(std::min<rlim_t>(LONG_MAX, stack.rlim_cur / bytes_each));
+}
+
 /* Each dot of a key nests a table, and toml++ recurses through those with no limit of its own. */
 long max_dots()
 {
-    constexpr rlim_t most = 10000, stack_bytes_each = 512;
-    rlimit stack = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_STACK, &stack);
-    return static_cast<long>(std::min(most, stack.rlim_cur / stack_bytes_each));
+    return std::min(10000L, levels_in_stack(512));
+}
+
+/* Its limit on nested brackets is compiled in, and too high for a small stack. */
+long max_brackets()
+{
+    const long levels = levels_in_stack(4096);
+    return levels < TOML_MAX_NESTED_VALUES ? levels : LONG_MAX;
+}
+
+long count_any(std::istream &file, std::string_view marks)
+{
+    const long count = std::count_if(std::istreambuf_iterator<char>(file), {},
+                                     [&](char c) { return marks.find(c) != marks.npos; });
+    file.seekg(0);
+    return count;
 }
 
 template <typename T> T *allocated(T *memory)
@@ -120,10 +141,14 @@ int toml_read(struct toml_value *root, const char *path, int max_kib, struct err
         std::ifstream file(path);
         if (!file)
             return errtext_set(err, "cannot read %s: %s", path, strerror(errno));
-        if (std::count(std::istreambuf_iterator<char>(file), {}, '.') > max_dots())
+        if (count_any(file, ".") > max_dots())
             return errtext_set(err, "%s has more than %ld dots, which could nest too deeply", path,
                                max_dots());
-        file.seekg(0);
+        if (count_any(file, "[{") > max_brackets())
+            return errtext_set(err,
+                               "%s has more than %ld opening brackets, which could nest too deeply "
+                               "for \"ulimit -s\"",
+                               path, max_brackets());
         convert(*root, toml::parse(file, std::string_view(path)), 0);
         return 0;
     } catch (const toml::parse_error &error) {

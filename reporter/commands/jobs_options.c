@@ -142,6 +142,16 @@ int jobs_check_sources(void *owner, const char *text, struct errtext *err)
     return 0;
 }
 
+int jobs_check_name(void *owner, const char *text, struct errtext *err)
+{
+    /* SQLite takes 50,000, and a bracket becomes three. */
+    enum { MAX_PATTERN_BYTES = 4096 };
+    (void)owner;
+    if (strlen(text) > MAX_PATTERN_BYTES)
+        return errtext_set(err, "--name takes a pattern of at most %d bytes", MAX_PATTERN_BYTES);
+    return 0;
+}
+
 int jobs_check_nodes(void *owner, const char *text, struct errtext *err)
 {
     (void)owner;

@@ -35,7 +35,7 @@ struct jobs_options {
     {"account", .text = &(jobs)->filter.accounts}, \
     {"partition", .text = &(jobs)->filter.partitions}, \
     {"qos", .text = &(jobs)->filter.qos}, \
-    {"name", .text = &(jobs)->filter.name}, \
+    {"name", .text = &(jobs)->filter.name, .take = jobs_check_name}, \
     {"state", .take = jobs_take_states, .owner = (jobs)}, \
     {"source", .text = &(jobs)->filter.sources, .take = jobs_check_sources}, \
     {"node", .text = &(jobs)->filter.nodes, .take = jobs_check_nodes}, \
@@ -59,7 +59,7 @@ struct jobs_options {
     "                        such as --max efficiency=20% --min time=2h\n"
 /* clang-format on */
 
-cli_take_f jobs_take_states, jobs_check_sources, jobs_check_nodes, jobs_take_min, jobs_take_max,
-    jobs_take_limit, jobs_take_sort;
+cli_take_f jobs_take_states, jobs_check_name, jobs_check_sources, jobs_check_nodes, jobs_take_min,
+    jobs_take_max, jobs_take_limit, jobs_take_sort;
 
 #endif
