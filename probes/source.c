@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "probes/source.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -111,6 +112,7 @@ double source_number(int *fd, const char *format, ...)
 static bool grow(struct source_text *source)
 {
     const size_t room = source->room ? source->room * 2 : 4096;
+    errno = EFBIG;
     char *text = room <= SOURCE_MAX_BYTES ? realloc(source->text, room) : NULL;
     if (!text)
         return false;
@@ -119,14 +121,10 @@ static bool grow(struct source_text *source)
     return true;
 }
 
-char *source_read_all(struct source_text *source, const char *format, ...)
+char *source_read_all(struct source_text *source, const char *path, struct errtext *err)
 {
-    if (source->fd < 0) {
-        va_list args;
-        va_start(args, format);
-        source->fd = open_formatted(O_RDONLY, format, args);
-        va_end(args);
-    }
+    if (source->fd < 0)
+        source->fd = source_open(O_RDONLY, "%s", path);
     /* The kernel may stop at any line, so only an empty read is the end. */
     for (size_t used = 0; source->fd >= 0 && (used + 1 < source->room || grow(source));) {
         const ssize_t length =
@@ -138,6 +136,10 @@ char *source_read_all(struct source_text *source, const char *format, ...)
         if (length == 0)
             return source->text;
     }
+    if (errno == EFBIG)
+        errtext_set(err, "cannot read %s: it is over %d MiB", path, SOURCE_MAX_BYTES >> 20);
+    else
+        errtext_set(err, "cannot read %s: %s", path, strerror(errno));
     files_close(&source->fd);
     return NULL;
 }

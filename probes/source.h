@@ -2,7 +2,7 @@
 #ifndef SOURCE_H
 #define SOURCE_H
 
-#include "common/base.h"
+#include "common/errtext.h"
 
 #include <dirent.h>
 
@@ -27,8 +27,9 @@ struct source_text {
 #define SOURCE_TEXT_CLOSED ((struct source_text){.fd = -1})
 enum { SOURCE_MAX_BYTES = 16 << 20 };
 
-/* Returns the text, which the caller may change; or NULL. The file stays open for the next call. */
-char *source_read_all(struct source_text *source, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Returns the text, which the caller may change; or NULL with err filled. The file stays open for
+ * the next call. */
+char *source_read_all(struct source_text *source, const char *path, struct errtext *err);
 void source_text_close(struct source_text *source);
 /* The number with which a file begins, or UNKNOWN. fd is as for source_read(). */
 double source_number(int *fd, const char *format, ...) PRINTF_LIKE(2, 3);

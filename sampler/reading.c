@@ -9,17 +9,22 @@ enum { GAP = 2, MAX_CELL_COLUMNS = 200 };
 struct collection {
     const struct table *table;
     cJSON *rows;
+    bool lacks_memory;
 };
 
 static void add_row(void *context, const char *const labels[], const double *values)
 {
-    const struct collection *collection = context;
+    struct collection *collection = context;
+    if (collection->lacks_memory)
+        return;
     const struct table *table = collection->table;
     cJSON *row = json_append_object(collection->rows);
     for (size_t i = 0; i < table_label_count(table); i++)
         json_add_text(row, table->labels[i], labels[i]);
     for (size_t i = 0; i < table->column_count; i++)
         json_add_figure(row, table->columns[i].name, values[i]);
+    collection->lacks_memory =
+        (size_t)cJSON_GetArraySize(row) < table_label_count(table) + table->column_count;
 }
 
 static cJSON *describe(const struct probe *probe)
@@ -49,12 +54,14 @@ cJSON *reading_take(const struct probe *probe, struct errtext *why_not)
     if (!state)
         return NULL;
     cJSON *reading = describe(probe);
-    struct collection collection = {&probe->table, cJSON_AddArrayToObject(reading, "rows")};
+    struct collection collection = {&probe->table, cJSON_AddArrayToObject(reading, "rows"), false};
     const int result = probe->read(state, &(struct probe_sink){add_row, &collection}, why_not);
     probe->close(state);
-    if (result == 0)
+    if (result == 0 && !collection.lacks_memory)
         return reading;
     cJSON_Delete(reading);
+    if (collection.lacks_memory)
+        errtext_set(why_not, "out of memory");
     return NULL;
 }
 

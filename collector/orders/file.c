@@ -2,6 +2,7 @@
 
 #include "collector/daemon/bytes.h"
 #include "collector/orders/file.h"
+#include "collector/tree/line.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/units.h"
@@ -35,6 +36,10 @@ static cJSON *parse(const struct bytes *text, const char *path, struct errtext *
 {
     if (text->size > ORDERS_FILE_MAX_BYTES) {
         errtext_set(err, "%s is larger than %s", path, units_bytes(ORDERS_FILE_MAX_BYTES).text);
+        return NULL;
+    }
+    if (line_check(bytes_span(text), err) != 0) {
+        errtext_set(err, "%s: %s", path, err->text);
         return NULL;
     }
     cJSON *document = cJSON_ParseWithLength(text->data, text->size);

@@ -3,8 +3,6 @@
 #include "collector/system/shared.h"
 #include "probes/source.h"
 
-#include <errno.h>
-
 #define FRESH_SECONDS 0.02
 
 static struct copy {
@@ -35,13 +33,10 @@ const char *shared_read(struct shared_reader *reader, double now, struct errtext
 {
     struct copy *copy = &copies[reader->file];
     if (reader->seen == copy->number || !(fabs(now - copy->time) < FRESH_SECONDS)) {
-        copy->time = source_read_all(&copy->source, "%s", copy->path) ? now : UNKNOWN;
+        copy->time = source_read_all(&copy->source, copy->path, err) ? now : UNKNOWN;
         copy->number++;
     }
     reader->seen = copy->number;
     reader->time = copy->time;
-    if (known(copy->time))
-        return copy->source.text;
-    errtext_set(err, "cannot read %s: %s", copy->path, strerror(errno));
-    return NULL;
+    return known(copy->time) ? copy->source.text : NULL;
 }

@@ -6,7 +6,6 @@
 #include "common/files.h"
 #include "probes/source.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -79,9 +78,9 @@ static int read_raw(struct vmstat *vmstat, double now, double *values, struct er
     const char *meminfo = stat ? shared_read(&vmstat->meminfo, now, note) : NULL;
     if (!meminfo)
         return -1;
-    const char *paging = source_read_all(&vmstat->paging, "/proc/vmstat");
+    const char *paging = source_read_all(&vmstat->paging, "/proc/vmstat", note);
     if (!paging)
-        return errtext_set(note, "cannot read /proc/vmstat: %s", strerror(errno));
+        return -1;
     const double running = source_value(stat, "procs_running");
     values[RUNNING] = running >= 1 ? running - 1 : running;
     values[BLOCKED] = source_value(stat, "procs_blocked");

@@ -12,6 +12,8 @@
 /* A server that refuses by the headers hangs up, and its answer would be lost while a long body is
  * still being written. Past this size, the body waits for the server's consent. */
 enum { UNASKED_BODY_BYTES = 16 << 10 };
+/* Some releases of libcurl keep every header, without a limit. */
+enum { MAX_HEADERS_KIB = 256 };
 
 struct client {
     CURL *curl;
@@ -21,7 +23,7 @@ struct transfer {
     const struct client_request *request;
     struct client_reply *reply;
     FILE *body;
-    size_t received;
+    size_t received, header_bytes;
     bool would_leak;
 };
 
@@ -53,13 +55,16 @@ static size_t take_body(char *data, size_t one, size_t size, void *context)
 static size_t take_header(char *data, size_t one, size_t size, void *context)
 {
     static const char name[] = "Retry-After:";
-    struct client_reply *reply = context;
+    struct transfer *transfer = context;
+    transfer->header_bytes += size;
+    if (transfer->header_bytes > MAX_HEADERS_KIB << 10)
+        return 0;
     char line[64], *end;
     snprintf(line, sizeof(line), "%.*s", (int)size, data);
     if (strncasecmp(line, name, strlen(name)) == 0) {
         const long seconds = strtol(line + strlen(name), &end, 10);
         if (end > line + strlen(name) && seconds >= 0)
-            reply->retry_after = (double)seconds;
+            transfer->reply->retry_after = (double)seconds;
     }
     return one * size;
 }
@@ -149,7 +154,7 @@ static void set_content(CURL *curl, struct transfer *transfer, struct curl_slist
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer->reply);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
 }
 
 static int perform(CURL *curl, struct transfer *transfer, struct curl_slist *headers,
@@ -170,6 +175,8 @@ static int perform(CURL *curl, struct transfer *transfer, struct curl_slist *hea
         return errtext_set(err, "the secret would travel in the clear; use https://");
     if (transfer->received > limit)
         return errtext_set(err, "the answer is larger than %s", units_bytes((double)limit).text);
+    if (transfer->header_bytes > MAX_HEADERS_KIB << 10)
+        return errtext_set(err, "the answer's headers are larger than %d KiB", MAX_HEADERS_KIB);
     if (code == CURLE_GOT_NOTHING && after_prefix(transfer->request->url, "http:"))
         return errtext_set(err, "it hung up without an answer; if it speaks TLS, use https://");
     if (code == CURLE_SSL_CONNECT_ERROR && strstr(reason, "wrong version number"))

@@ -8,9 +8,11 @@
 #include "common/text.h"
 #include "common/units.h"
 
+#include <malloc.h>
 #include <microhttpd.h>
 #include <stdatomic.h>
 #include <strings.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #if MHD_VERSION >= 0x00097002
@@ -341,6 +343,15 @@ static int read_tls_files(struct server *server, struct errtext *err)
     return server->key ? 0 : -1;
 }
 
+/* malloc() reserves 64 MiB for each of a process's first threads, eight for each CPU. Under
+ * "ulimit -v" that would leave none for the connections' stacks. */
+static void limit_arenas(void)
+{
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1 + (int)fmin((double)space.rlim_cur / GIB, 1024));
+}
+
 static int start_daemon(struct server *server, struct errtext *err)
 {
     const struct server_setup *setup = &server->setup;
@@ -357,6 +368,7 @@ static int start_daemon(struct server *server, struct errtext *err)
     };
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
                            MHD_USE_ITC | MHD_USE_ERROR_LOG | (server->key ? MHD_USE_TLS : 0);
+    limit_arenas();
     server->cutoff = cutoff_create(refuse_slow, server);
     if (server->cutoff)
         server->daemon = MHD_start_daemon(

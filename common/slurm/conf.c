@@ -19,6 +19,7 @@ struct reading {
     off_t bytes_left;
     int files_left;
     struct errtext *left_out;
+    bool is_too_deep;
 };
 
 const char *conf_line_value(const struct conf_line *line, const char *key)
@@ -90,8 +91,12 @@ static void take_line(struct reading *reading, char *text, int depth)
     }
     char *name = text + length + strspn(text + length, BLANKS);
     name[strcspn(name, BLANKS)] = '\0';
+    if (!*name)
+        return;
     if (depth < MAX_INCLUDE_DEPTH)
         read_beside(reading, name, depth + 1);
+    else
+        reading->is_too_deep = true;
 }
 
 static bool read_file(struct reading *reading, const char *path, int depth)
@@ -117,15 +122,17 @@ static bool read_file(struct reading *reading, const char *path, int depth)
 
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out)
 {
-    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_FILES, left_out};
+    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_FILES, left_out, false};
     return read_file(&reading, path, 0);
 }
 
-void slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context)
+bool slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context)
 {
-    struct errtext ignored;
-    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_GRES_FILES, &ignored};
+    struct errtext left_out = {""};
+    struct reading reading = {path,           visit,     context, MAX_MIB << 20,
+                              MAX_GRES_FILES, &left_out, false};
     read_beside(&reading, "gres.conf", 0);
+    return !*left_out.text && !reading.is_too_deep;
 }
 
 struct search {

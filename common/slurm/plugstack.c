@@ -62,8 +62,10 @@ static int read_included(struct plugstack *stack, const char *path, const char *
     glob_t found = {0};
     int result = 0;
     glob(pattern, 0, NULL, &found);
+    stack->depth++;
     for (size_t i = 0; result == 0 && i < found.gl_pathc; i++)
         result = plugstack_read(stack, found.gl_pathv[i], err);
+    stack->depth--;
     globfree(&found);
     return result;
 }
@@ -75,9 +77,11 @@ int plugstack_read(struct plugstack *stack, const char *path, struct errtext *er
         return errno == ENOENT ? 0 : errtext_set(err, "cannot read %s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) || (double)status.st_size > MAX_FILE_BYTES)
         return errtext_set(err, "%s is not a plain file of at most 1 MiB", path);
+    if (stack->depth > PLUGSTACK_MAX_DEPTH)
+        return errtext_set(err, "%s includes itself, or is included over %d deep", path,
+                           PLUGSTACK_MAX_DEPTH);
     if (++stack->files_read > PLUGSTACK_MAX_FILES)
-        return errtext_set(err, "%s includes itself, or is one of over %d included files", path,
-                           PLUGSTACK_MAX_FILES);
+        return errtext_set(err, "%s is one of over %d included files", path, PLUGSTACK_MAX_FILES);
     FILE *file = fopen(path, "re");
     if (!file)
         return errtext_set(err, "cannot read %s: %s", path, strerror(errno));
@@ -90,7 +94,10 @@ int plugstack_read(struct plugstack *stack, const char *path, struct errtext *er
             break;
         }
         const char *pattern = plugstack_take(stack, line, path, ++number);
-        if (pattern)
+        if (pattern && ++stack->includes > PLUGSTACK_MAX_FILES)
+            result = errtext_set(err, "%s:%zu: there are over %d includes", path, number,
+                                 PLUGSTACK_MAX_FILES);
+        else if (pattern)
             result = read_included(stack, path, pattern, err);
     }
     free(line);

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { PLUGSTACK_MAX_LINE = 4096, PLUGSTACK_MAX_FILES = 256 };
+enum { PLUGSTACK_MAX_LINE = 4096, PLUGSTACK_MAX_FILES = 256, PLUGSTACK_MAX_DEPTH = 16 };
 
 /* Start zeroed. */
 struct plugstack {
@@ -16,7 +16,7 @@ struct plugstack {
     char plugin[PLUGSTACK_MAX_LINE], arguments[PLUGSTACK_MAX_LINE];
     bool required;
     const char *flaw; /* why Slurm would misread the line at `place`; NULL if it would not */
-    size_t files_read;
+    size_t files_read, includes, depth;
 };
 
 /* A file that does not exist has no lines, as for Slurm. Returns 0, or -1 with err filled. */

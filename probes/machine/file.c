@@ -18,10 +18,7 @@ void *machine_file_open(const char *path, struct errtext *why_not)
 
 char *machine_file_read(void *state, const char *path, struct errtext *err)
 {
-    char *text = source_read_all(state, "%s", path);
-    if (!text)
-        errtext_set(err, "cannot read %s, or it is over %d MiB", path, SOURCE_MAX_BYTES >> 20);
-    return text;
+    return source_read_all(state, path, err);
 }
 
 void machine_file_close(void *state)

@@ -4,8 +4,6 @@
 #include "probes/traffic/roster.h"
 #include "probes/traffic/traffic.h"
 
-#include <errno.h>
-
 #define PATH "/proc/diskstats"
 
 /* The file counts in these whatever a device's own sectors are. */
@@ -58,9 +56,9 @@ static void *iostat_open(struct errtext *why_not)
 static int iostat_read(void *state, const struct probe_sink *sink, struct errtext *err)
 {
     struct roster *roster = state;
-    char *rest = source_read_all(&roster->file, PATH);
+    char *rest = source_read_all(&roster->file, PATH, err);
     if (!rest)
-        return errtext_set(err, "cannot read " PATH ": %s", strerror(errno));
+        return -1;
     size_t count = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
         /* The name follows the major and minor numbers. */

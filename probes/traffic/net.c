@@ -4,7 +4,6 @@
 #include "probes/traffic/roster.h"
 #include "probes/traffic/traffic.h"
 
-#include <errno.h>
 #include <net/if_arp.h>
 
 #define PATH "/proc/net/dev"
@@ -57,9 +56,9 @@ static void *net_open(struct errtext *why_not)
 static int net_read(void *state, const struct probe_sink *sink, struct errtext *err)
 {
     struct roster *roster = state;
-    char *rest = source_read_all(&roster->file, PATH);
+    char *rest = source_read_all(&roster->file, PATH, err);
     if (!rest)
-        return errtext_set(err, "cannot read " PATH ": %s", strerror(errno));
+        return -1;
     size_t count = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
         char *name = strsep(&line, ":");

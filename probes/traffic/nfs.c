@@ -13,6 +13,7 @@
 
 #define MILLISECOND 1e-3
 #define NO_MOUNT "the node has no NFS mount"
+enum { MAX_STATS_MIB = 64 };
 
 static const struct column columns[NFS_COLUMNS] = {
     [NFS_AGE] = {"age_seconds", "seconds", GAUGE, .help = "How long the counters have run"},
@@ -158,12 +159,16 @@ static int nfs_read(void *state, const struct probe_sink *sink, struct errtext *
         return probe_nothing(err, NO_MOUNT);
     struct mount mount;
     char line[sizeof(mount.heading)];
-    size_t count = 0;
+    size_t count = 0, bytes = 0;
     begin_mount(&mount, "");
     rewind(nfs->stats);
     for (bool continued = false; fgets(line, sizeof(line), nfs->stats);) {
         const bool is_rest_of_line = continued;
         continued = !strchr(line, '\n');
+        bytes += continued ? sizeof(line) - 1 : strlen(line);
+        if (bytes > MAX_STATS_MIB << 20)
+            return errtext_set(err, "cannot read " MOUNTSTATS_PATH ": it is over %d MiB",
+                               MAX_STATS_MIB);
         if (is_rest_of_line)
             continue;
         if (after_prefix(line, "device ") || after_prefix(line, "no device ")) {

@@ -9,17 +9,26 @@
 #include <curl/curl.h>
 #include <unistd.h>
 
-static size_t discard(char *data, size_t size, size_t count, void *context)
+enum { MAX_REPLY_BYTES = 1 << 20 };
+
+static size_t discard(char *data, size_t one, size_t size, void *context)
 {
     (void)data;
-    (void)context;
-    return size * count;
+    size_t *received = context;
+    *received += size;
+    return *received <= MAX_REPLY_BYTES ? one * size : 0;
 }
 
 /* libcurl's fuller message may quote the URL, so only the code's is used. */
 static int perform(CURL *curl, struct errtext *err)
 {
-    const CURLcode code = curl_easy_perform(curl);
+    size_t received = 0;
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &received);
+    CURLcode code = curl_easy_perform(curl);
+    /* The status has told by then whether the message arrived. */
+    if (received > MAX_REPLY_BYTES)
+        code = CURLE_OK;
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     if (code == CURLE_OK && status >= 200 && status < 300)
@@ -159,7 +168,6 @@ int send_message(const struct channel *channel, const cJSON *message, double tim
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(timeout_seconds * 1000));
     /* Or a mail server that has stalled would get two more minutes to answer QUIT. */
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, (long)ceil(timeout_seconds));
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
     if (*channel->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, channel->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);

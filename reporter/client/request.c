@@ -8,6 +8,8 @@
 #include "common/text.h"
 #include "reporter/web/routes.h"
 
+#include <errno.h>
+
 enum { MAX_REPLY_BYTES = 16 << 20 };
 
 static int exchange(const struct web_settings *settings, const struct api_request *request,
@@ -42,11 +44,14 @@ static int exchange(const struct web_settings *settings, const struct api_reques
 
 static cJSON *read_reply(const char *server, const struct client_reply *reply, struct errtext *err)
 {
+    errno = 0;
     cJSON *answer = cJSON_Parse(reply->body);
     if (reply->status == 200 && cJSON_IsObject(answer))
         return answer;
     const char *reason = json_get_text(answer, "error");
-    if (!reason)
+    if (!answer && errno == ENOMEM)
+        errtext_set(err, "cannot read the answer from %s: out of memory", server);
+    else if (!reason)
         errtext_set(err, "the answer from %s (HTTP %ld) is not that of \"nomad serve\"", server,
                     reply->status);
     else if (reply->status == 400 || reply->status == 404 || reply->status == 405)

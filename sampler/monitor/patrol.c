@@ -67,8 +67,8 @@ static bool knows_cluster(struct round *round)
 
 static bool find_node(struct round *round, pid_t stepd, struct step_name *name)
 {
-    if (!round->sockets.text && !source_read_all(&round->sockets, "/proc/net/unix")) {
-        errtext_set(&round->problem, "cannot read /proc/net/unix");
+    if (!round->sockets.text &&
+        !source_read_all(&round->sockets, "/proc/net/unix", &round->problem)) {
         source_text_close(&round->sockets);
         return false;
     }

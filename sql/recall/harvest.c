@@ -4,6 +4,8 @@
 
 #include "common/text.h"
 
+#include <errno.h>
+
 #define NOT_A_REPLY "the store's reply is not that of a Prometheus query API"
 /* In the year 5138. Up to there a double tells milliseconds apart. */
 #define LATEST_TIME 1e11
@@ -25,9 +27,12 @@ struct sheaf {
 static const cJSON *open_reply(const char *reply, size_t size, cJSON **document,
                                struct errtext *why_not)
 {
+    errno = 0;
     *document = cJSON_ParseWithLength(reply, size);
     const cJSON *result = json_get(json_get(*document, "data"), "result");
-    if (!same(json_get_text(*document, "status"), "success") || !cJSON_IsArray(result))
+    if (!*document && errno == ENOMEM)
+        errtext_set(why_not, "cannot read the store's reply: out of memory");
+    else if (!same(json_get_text(*document, "status"), "success") || !cJSON_IsArray(result))
         errtext_set(why_not, NOT_A_REPLY);
     /* A store of several parts says so when one of them is down. */
     else if (cJSON_IsTrue(json_get(*document, "isPartial")) || json_first(*document, "warnings"))

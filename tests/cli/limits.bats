@@ -5,6 +5,7 @@
 
 bats_require_minimum_version 1.5.0
 load ../lib/daemon
+load ../lib/limits
 load ../lib/wire
 
 setup() {
@@ -18,16 +19,8 @@ setup() {
 }
 
 teardown() {
+    started+=(${flood_pid:+"$flood_pid"})
     wire_teardown
-}
-
-# Limit this shell. $limits has further options of ulimit, which outrank these.
-confine() {
-    # AddressSanitizer reserves terabytes.
-    ldd "$nomad" | grep -q libasan || ulimit -S -v "${kib:-300000}"
-    ulimit -S -t 10 -n 128 -f 400000 -s 1024
-    # shellcheck disable=SC2086 # several words
-    [[ -z ${limits:-} ]] || ulimit $limits
 }
 
 limited() (
@@ -42,11 +35,6 @@ ends() {
         printf 'wanted %s and "%s"; found %s and:\n%.2000s\n' "$1" "$2" "$status" "$output" >&2
         return 1
     }
-}
-
-# repeat TEXT COUNT
-repeat() {
-    perl -e 'print $ARGV[0] x $ARGV[1]' "$@"
 }
 
 # pad FILE BYTES fills it up with a comment.
@@ -96,6 +84,10 @@ report() {
     ends 1 'deep.toml:1: unknown setting "a"' jobs --config deep.toml
     { repeat a. 9999 && echo 'a = 1'; } >deep.toml
     ends 1 'deep.toml has more than 2048 dots' jobs --config deep.toml
+    { echo -n 'a = ' && repeat '{a=' 64; } >deep.toml
+    limits='-s 256' ends 1 'deep.toml:1: Error while parsing' jobs --config deep.toml
+    repeat '{a=' 192 >>deep.toml
+    limits='-s 256' ends 1 'deep.toml has more than 64 opening brackets' jobs --config deep.toml
 }
 
 @test "a user map is read up to 32 MiB" {
@@ -156,7 +148,7 @@ report() {
     ends 0 'larger than 256 MiB' job job --json
     repeat '[' 1000000 >job/summary.json
     ends 1 'job/summary.json:1: not valid JSON' job job
-    ! ldd "$nomad" | grep -q libasan || return 0
+    can_limit_memory || return 0
     { echo -n '[' && repeat 1, 2000000 && echo '1]'; } >job/summary.json
     kib=100000 ends 1 'cannot read job/summary.json: out of memory' job job
 }
@@ -180,6 +172,66 @@ report() {
 prints() {
     printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
     chmod +x "bin/$1"
+}
+
+@test "plugstack.conf is read up to its limits, however it includes" {
+    # shellcheck disable=SC2016 # for the stand-in
+    prints scontrol 'case $1 in --version) echo slurm 22.05.8 ;; *) echo "ClusterName = alpha" ;; esac'
+    checks() {
+        run limited syscheck --json
+        [[ $status == 1 && $(jq -r '.checks[] | select(.id == "plugstack").text' <<<"$output") == *"$1"* ]]
+    }
+    : >plugstack.conf
+    pad plugstack.conf $((1 << 20))
+    checks 'does not name the plugin'
+    echo >>plugstack.conf
+    checks 'plugstack.conf is not a plain file of at most 1 MiB'
+    echo 'include fifo' >plugstack.conf
+    checks 'fifo is not a plain file'
+    echo -n 'include plugstack.conf ' >plugstack.conf
+    pad plugstack.conf $((1 << 20))
+    checks 'plugstack.conf includes itself, or is included over 16 deep'
+    mkdir more && touch more/{1..255}
+    echo 'include more/*' >plugstack.conf
+    checks 'does not name the plugin'
+    touch more/256
+    checks 'is one of over 256 included files'
+    repeat $'include */*/none\n' 50000 >plugstack.conf
+    checks 'plugstack.conf:257: there are over 256 includes'
+}
+
+@test "a table of the kernel that has no end, or too many rows for memory, gives no reading" {
+    local pair
+    mkdir -p root/proc/{net,self}
+    for pair in mpstat:stat meminfo:meminfo vmstat:vmstat procinterrupts:interrupts net:net/dev \
+        iostat:diskstats; do
+        ln sparse "root/proc/${pair#*:}"
+        ends 1 "cannot read /proc/${pair#*:}: it is over 16 MiB" probe "${pair%:*}" --root root
+    done
+    ln sparse root/proc/self/mountstats
+    ends 1 'cannot read /proc/self/mountstats: it is over 64 MiB' probe nfs --root root
+    can_limit_memory || return 0
+    rm root/proc/stat
+    seq -f 'cpu%.0f 1 1 1 1 1 1 1 1 1 1' 0 99999 >root/proc/stat
+    kib=40000 ends 1 'mpstat is absent: out of memory' probe mpstat --root root
+}
+
+@test "a node takes 1000 orders for 65536 nodes each, and none from a file past its limits" {
+    local list=(collect --list --node n7) file=$NOMAD_SPOOL/orders.json
+    orders() {
+        jq -n --argjson count "$1" '{version: "v", time: 1, orders: [range($count) | {probe: "theirs",
+            action: "enable", cluster: null, nodes: "n[1-65536]", interval_seconds: null, until: null}]}' >"$file"
+    }
+    orders 1000
+    ends 0 'an order asks for theirs' "${list[@]}"
+    orders 1001
+    ends 0 'there are more than 1000 orders; the orders stay as they were' "${list[@]}"
+    { echo -n '[' && repeat 1, 4000000 && echo '1]'; } >"$file"
+    ends 0 'orders.json: it has more than 1000000 values' "${list[@]}"
+    repeat '[' 100000 >"$file"
+    ends 0 'orders.json: it is nested more than 16 deep' "${list[@]}"
+    ln -f sparse "$file"
+    ends 0 'orders.json is larger than 8.0 MiB' "${list[@]}"
 }
 
 @test "a Slurm command that prints without end is stopped, and nothing of it is stored" {
@@ -207,6 +259,10 @@ prints() {
     ends 0 relax jobs --node 'n[1-65536]'
     ends 2 'up to 65536 nodes' jobs --node 'n[1-65537]'
     ends 2 'up to 65536 nodes' db forget 'n[1-999]a[1-999]b[1-999]'
+    ends 0 relax jobs --name "$(repeat '*' 4096)"
+    ends 0 'No job' jobs --name "$(repeat '[' 4096)"
+    ends 2 '--name takes a pattern of at most 4096 bytes' jobs --name "$(repeat '*' 4097)"
+    ends 2 '--name takes a pattern of at most 4096 bytes' stats --name "$long"
     ends 2 '--tag needs 1 to 64 bytes' run --tag "$long" -- true
     ends 2 '--out needs 1 to 1023 bytes' run --out "$long" -- true
     ends 1 'is too long: over 4095 bytes' jobs --db "$long"
@@ -256,6 +312,19 @@ prints() {
     [[ $(post "$(bearer any)" one -H "X-Long: $(repeat a 40000)") == 431* ]]
     [[ $(post "$(bearer any)" one) == 200* ]]
     outbox_is hub 1
+
+    local fd held=()
+    has_threads() { [[ $(find "/proc/$pid/task" -mindepth 1 -maxdepth 1 | wc -l) -ge $1 ]]; }
+    for _ in {1..80}; do
+        exec {fd}<>"/dev/tcp/127.0.0.1/$port"
+        held+=("$fd")
+    done
+    eventually has_threads 64
+    # The last is past those of one address.
+    run -1 read -r -t "$patience" -u "$fd"
+    for fd in "${held[@]}"; do exec {fd}>&-; done
+    is_taken() { [[ $(post "$(bearer any)" one) == 200* ]]; }
+    eventually is_taken
 }
 
 status_of() {
@@ -271,6 +340,14 @@ serve() {
     pid=$!
     started+=("$pid")
     eventually status_of "$url/" >/dev/null
+}
+
+start_munge() {
+    head -c 128 /dev/urandom | install -m 600 /dev/stdin munge.key
+    munged --foreground --force --key-file="$PWD/munge.key" --socket="$PWD/munge" \
+        --pid-file="$PWD/munge.pid" --seed-file="$PWD/munge.seed" &>/dev/null 3>&- &
+    started+=($!)
+    eventually munge -n -S munge &>/dev/null
 }
 
 @test "a server with no descriptor for a connection rests, and takes it once it has one" {
@@ -297,18 +374,50 @@ serve() {
     same "$(status_of "$url/")" 200
 }
 
-@test "a reply without end is cut off, and the batch is kept" {
+@test "a parent's reply past its limits is cut off, and the batch is kept" {
     wire_setup
-    perl -MIO::Socket::INET -e '
-        my $server = IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 8) or die;
-        syswrite STDOUT, $server->sockport;
-        $SIG{PIPE} = "IGNORE";
-        while (my $peer = $server->accept) {
-            print $peer "HTTP/1.1 200 OK\r\n\r\n";
-            1 while print $peer "x" x 65536;
-        }' >port 3>&- &
-    started+=($!)
-    eventually test -s port
-    ends 1 'the answer is larger than 8.0 MiB' collect --once -C meminfo --token-file any.token --send "http://127.0.0.1:$(<port)"
-    compgen -G "$NOMAD_SPOOL/outbox/samples.*"
+    start_flood
+    local once=(collect --once -C meminfo --token-file any.token --send "$flood")
+    flood_with body
+    ends 1 'the answer is larger than 8.0 MiB' "${once[@]}"
+    flood_with headers
+    ends 1 "the answer's headers are larger than 256 KiB" "${once[@]}"
+    flood_with values 8
+    ends 1 'its answer is refused: it has more than 1000000 values' "${once[@]}"
+    same "$(find "$NOMAD_SPOOL/outbox" -name 'samples.*' | wc -l)" 3
+}
+
+@test "a command refuses a server's reply past its limits" {
+    start_munge
+    start_flood
+    settings '[server]' "url = '$flood'" "munge_socket = '$PWD/munge'"
+    unset NOMAD_DB
+    flood_with body
+    ends 1 'the answer is larger than 16 MiB' web
+    flood_with headers
+    ends 1 "the answer's headers are larger than 256 KiB" web
+    can_limit_memory || return 0
+    flood_with values 16
+    ends 1 "cannot read the answer from $flood: out of memory" web
+}
+
+@test "a store's reply past its limit fails the write, and the samples stay" {
+    start_flood
+    "$nomad" collect --once -C meminfo
+    settings '[remote_write]' "url = '$flood'"
+    flood_with body
+    ends 1 'the answer is larger than 1.0 MiB' collect --once -C remote_write
+    same "$(sql 'SELECT count(*) FROM meminfo')" 1
+}
+
+@test "a webhook's reply counts by its status, however long it goes on" {
+    export no_proxy='*'
+    start_flood
+    settings '[alerts.webhook]' "url = '$flood'"
+    flood_with body
+    ends 0 'webhook' alerts test
+    sed -i 's/200 OK/503 Busy/' flood/reply
+    ends 1 'the server answered 503' alerts test
+    flood_with headers
+    ends 1 'cannot send by webhook' alerts test
 }

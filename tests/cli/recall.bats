@@ -10,6 +10,8 @@ setup() {
     source "$BATS_TEST_DIRNAME/../lib/daemon.bash"
     # shellcheck source=../lib/store.bash
     source "$BATS_TEST_DIRNAME/../lib/store.bash"
+    # shellcheck source=../lib/limits.bash
+    source "$BATS_TEST_DIRNAME/../lib/limits.bash"
     daemon_setup
     mkdir data
     # Collecting ended then, so that even the latest samples move.
@@ -19,6 +21,7 @@ setup() {
 teardown() {
     stop_store
     [[ -z ${listener-} ]] || kill "$listener"
+    [[ -z ${flood_pid-} ]] || kill "$flood_pid"
     daemon_teardown
 }
 
@@ -212,6 +215,13 @@ is_not_measured() {
     [[ $(reason_with 644) == *'token is open to all users'* && ! -e heard/3 ]]
     reason_with 600
     grep -q '^Authorization: Bearer sesame' heard/3.head
+
+    start_flood
+    settings '[remote_write]' "url = '$flood'"
+    flood_with body
+    confined is_not_measured 'the store cannot be read: *the answer is larger than 32 MiB'
+    flood_with values 32
+    ! can_limit_memory || confined is_not_measured "cannot read the store's reply: out of memory"
 
     settings '[remote_write]' "url = '$store'"
     stop_store

@@ -6,6 +6,8 @@
 bats_require_minimum_version 1.5.0
 # shellcheck source=../lib/web.bash
 source "$BATS_TEST_DIRNAME/../lib/web.bash"
+# shellcheck source=../lib/limits.bash
+source "$BATS_TEST_DIRNAME/../lib/limits.bash"
 # shellcheck source=../lib/syscheck.bash
 source "$BATS_TEST_DIRNAME/../lib/syscheck.bash"
 
@@ -283,6 +285,46 @@ answers() {
     [[ $(wc -l <runs) == 1 ]]
     api 8 status
     [[ $(wc -l <runs) == 2 ]]
+}
+
+# Sends 300 requests at once, for a report that waits until open_gate. Sets $rush.
+rush_confined_server() {
+    stand_in 'flock gate echo {}'
+    # shellcheck disable=SC2317 # for web_start
+    nomad() { kib=1000000 confine && exec nomad "$@"; }
+    serve 'timeout = 300'
+    trade "$(link_for 7)"
+    exec {gate}>gate
+    flock "$gate"
+    get --no-progress-meter --cookie jar --parallel --parallel-immediate --parallel-max 300 \
+        --header 'Connection: close' --write-out '%{stderr}%{http_code}\n' \
+        "$web/api/v1/status#"{1..300} >/dev/null 2>statuses 3>&- &
+    rush=$!
+}
+
+open_gate() {
+    flock --unlock "$gate"
+    wait "$rush"
+}
+
+refusals_are() {
+    [[ $(grep -c 429 statuses) == "$1" ]]
+}
+
+@test "under ulimit, 128 of a user's requests wait and the rest are refused" {
+    rush_confined_server
+    await refusals_are 172
+    open_gate
+    same "$(grep -c 200 statuses)" 128
+}
+
+@test "a server that may have only 128 descriptors answers a rush, and goes on" {
+    is_full() { [[ $(find "/proc/$server/fd" -type l | wc -l) -ge 120 ]]; }
+    limits='-n 128' rush_confined_server
+    await is_full
+    open_gate
+    same "$(grep -cE '^(200|429|503)$' statuses)" 300
+    same "$(api 7 status)" '{}'
 }
 
 @test "on SIGTERM it ends its reports and exits with 0" {

@@ -5,6 +5,8 @@
 bats_require_minimum_version 1.5.0
 # shellcheck source=../lib/cluster.bash
 source "$BATS_TEST_DIRNAME/../lib/cluster.bash"
+# shellcheck source=../lib/limits.bash
+source "$BATS_TEST_DIRNAME/../lib/limits.bash"
 
 spooled() {
     find "$NOMAD_SPOOL" -name "$job.*" 2>/dev/null
@@ -26,6 +28,19 @@ spooled() {
     [[ $output == *'interval= needs seconds'*"$valid"* ]]
     run ! as_user env NOMAD=sumary salloc touch ran
     [[ $output == *'unknown option "sumary"'*"$valid"* ]]
+    queue_is_empty
+    [[ ! -e ran ]]
+}
+
+@test "under ulimit, options past their lengths are refused at submission" {
+    run ! confined as_user srun --nomad="$(repeat , 100000)" touch ran
+    [[ $output == *'the options are longer than 2047 bytes'* ]]
+    run ! confined as_user env NOMAD="$(repeat , 2048)" salloc touch ran
+    [[ $output == *'the options are longer than 2047 bytes'* ]]
+    run ! confined as_user sbatch --nomad=tag="$(repeat a 65)" --wrap 'touch ran'
+    [[ $output == *'tag= is longer than 64 bytes'* ]]
+    run ! confined as_user sbatch --nomad=out="$(repeat a 1024)" --wrap 'touch ran'
+    [[ $output == *'out= is longer than 1023 bytes'* ]]
     queue_is_empty
     [[ ! -e ran ]]
 }
@@ -98,9 +113,9 @@ spooled() {
     [[ $output == *'limit not measured: squeue is turned off here'* ]]
 }
 
-@test "a bad plugin argument stops no job" {
-    plugin_arguments default=everything interval=never
-    run -0 as_user srun --nomad true
+@test "a bad or overlong plugin argument stops no job, with the longest options and under ulimit" {
+    plugin_arguments default=everything interval=never "user=$(repeat a 3000)"
+    run -0 confined as_user srun --nomad="$(repeat , 2047)" true
     one_line_of_ours "$output" '* completed *'
 }
 

@@ -2,6 +2,10 @@
 
 #include "common/slurm/gres.h"
 
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static struct gres_gpus gpus;
 
 static const char *files_of(const char *node)
@@ -56,9 +60,48 @@ static void includes_are_followed_but_not_for_ever(void **state)
     write_file("etc/gres.conf", "Include\nInclude gone\ninclude more/gpus.conf\n");
     write_file("etc/more/gpus.conf", "Name=gpu File=/dev/nvidia4\n");
     assert_text(files_of("n1"), "nvidia4");
-    write_file("etc/gres.conf", "Include gres.conf\nInclude gres.conf\nName=gpu File=n[0-999]\n");
+    write_file("etc/gres.conf", "Name=gpu File=n0\nInclude gres.conf\n");
+    assert_text(files_of("n1"), "");
+}
+
+/* How many GPUs the node has, if that many copies of line follow the line of its first. */
+static size_t count_with(const char *line, size_t copies)
+{
+    FILE *out = fopen("etc/gres.conf", "w");
+    assert_non_null(out);
+    fputs("Name=gpu File=/dev/nvidia0\n", out);
+    while (copies-- > 0)
+        fputs(line, out);
+    assert_int_equal(fclose(out), 0);
     files_of("n1");
-    assert_int_equal(gpus.count, GRES_MAX_GPUS);
+    return gpus.count;
+}
+
+static void past_a_limit_none_of_it_is_used(void **state)
+{
+    (void)state;
+    write_file("etc/empty", "");
+    assert_int_equal(count_with("Name=gpu File=n[0-999]\n", 1), GRES_MAX_GPUS);
+    assert_int_equal(count_with("Include empty\n", 15), 1);
+    assert_int_equal(count_with("Include empty\n", 16), 0);
+    assert_int_equal(mkfifo("etc/fifo", 0600), 0);
+    assert_int_equal(count_with("Include fifo\n", 1), 0);
+    assert_int_equal(count_with("NodeName=a[1-65536]\n", 10), 1);
+    assert_int_equal(count_with("NodeName=a[1-65536]\n", 100000), 0);
+    count_with("", 0);
+    assert_int_equal(truncate("etc/gres.conf", (16 << 20) + 1), 0);
+    assert_text(files_of("n1"), "");
+}
+
+/* As tests/lib/limits.bash does, since no command reads the file without Slurm and a GPU. */
+static void confine(void)
+{
+#ifndef __SANITIZE_ADDRESS__
+    setrlimit(RLIMIT_AS, &(struct rlimit){300000 << 10, 300000 << 10});
+#endif
+    setrlimit(RLIMIT_CPU, &(struct rlimit){10, 10});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){128, 128});
+    setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 20, 1 << 20});
 }
 
 int main(void)
@@ -68,6 +111,8 @@ int main(void)
         scratch_test(a_nodes_own_autodetect_wins_wherever_it_stands),
         scratch_test(blanks_and_continued_lines_are_read_as_slurm_does),
         scratch_test(includes_are_followed_but_not_for_ever),
+        scratch_test(past_a_limit_none_of_it_is_used),
     };
+    confine();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "collector/orders/file.h"
+#include "collector/tree/line.h"
 #include "collector/tree/sender/call.h"
 #include "collector/tree/wire.h"
 #include "common/clock.h"
@@ -58,6 +59,10 @@ static void keep_orders(const struct post *post, const cJSON *orders)
 /* Some other web server's 200 must not empty the outbox. */
 static bool take_receipt(struct call *call, const struct client_reply *reply)
 {
+    if (line_check((struct span){reply->body, reply->size}, &call->why_not) != 0) {
+        errtext_set(&call->why_not, "its answer is refused: %s", call->why_not.text);
+        return false;
+    }
     cJSON *receipt = cJSON_ParseWithLength(reply->body, reply->size);
     call->clock_ahead = clock_read(CLOCK_REALTIME) - json_get_figure(receipt, "time");
     const bool is_receipt = known(call->clock_ahead);
