@@ -4,6 +4,7 @@
 #include "common/slurm/conf.h"
 #include "common/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -19,7 +20,8 @@ struct reading {
     off_t bytes_left;
     int files_left;
     struct errtext *left_out;
-    bool is_too_deep;
+    bool is_past_limit;
+    char cluster[NAME_MAX + 1]; /* as far as it has been read, in lower case */
 };
 
 const char *conf_line_value(const struct conf_line *line, const char *key)
@@ -74,8 +76,26 @@ static void read_beside(struct reading *reading, const char *name, int depth)
     const char *slash = strrchr(reading->main_file, '/');
     const int folder = slash && *name != '/' ? (int)(slash - reading->main_file + 1) : 0;
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%.*s%s", folder, reading->main_file, name);
-    read_file(reading, path, depth);
+    snprintf(path, sizeof(path), "%.*s", folder, reading->main_file);
+    /* Slurm puts the cluster's name for each %c. */
+    for (const char *mark; (mark = strstr(name, "%c")); name = mark + 2)
+        text_append(path, sizeof(path), "", "%.*s%s", (int)(mark - name), name, reading->cluster);
+    text_append(path, sizeof(path), "", "%s", name);
+    if (depth <= MAX_INCLUDE_DEPTH && read_file(reading, path, depth))
+        return;
+    reading->is_past_limit |= depth > MAX_INCLUDE_DEPTH || errno == EFBIG;
+    if (depth > MAX_INCLUDE_DEPTH)
+        errtext_set(reading->left_out, "%s was left out: Include goes at most %d deep", path,
+                    MAX_INCLUDE_DEPTH);
+    else if (errno != EFBIG)
+        errtext_set(reading->left_out, "%s was left out: %s", path, strerror(errno));
+}
+
+static void note_cluster(struct reading *reading, const char *name)
+{
+    snprintf(reading->cluster, sizeof(reading->cluster), "%s", name);
+    for (char *letter = reading->cluster; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
 }
 
 static void take_line(struct reading *reading, char *text, int depth)
@@ -86,17 +106,16 @@ static void take_line(struct reading *reading, char *text, int depth)
     if (length != strlen(directive) || strncasecmp(text, directive, length) != 0) {
         struct conf_line line;
         split_line(&line, text);
+        const char *cluster = conf_line_value(&line, "ClusterName");
+        if (cluster)
+            note_cluster(reading, cluster);
         reading->visit(reading->context, &line);
         return;
     }
     char *name = text + length + strspn(text + length, BLANKS);
     name[strcspn(name, BLANKS)] = '\0';
-    if (!*name)
-        return;
-    if (depth < MAX_INCLUDE_DEPTH)
+    if (*name)
         read_beside(reading, name, depth + 1);
-    else
-        reading->is_too_deep = true;
 }
 
 static bool read_file(struct reading *reading, const char *path, int depth)
@@ -122,17 +141,17 @@ static bool read_file(struct reading *reading, const char *path, int depth)
 
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out)
 {
-    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_FILES, left_out, false};
+    struct reading reading = {path, visit, context, MAX_MIB << 20, MAX_FILES, left_out, false, ""};
     return read_file(&reading, path, 0);
 }
 
 bool slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context)
 {
-    struct errtext left_out = {""};
-    struct reading reading = {path,           visit,     context, MAX_MIB << 20,
-                              MAX_GRES_FILES, &left_out, false};
+    struct errtext ignored;
+    struct reading reading = {path,           visit,    context, MAX_MIB << 20,
+                              MAX_GRES_FILES, &ignored, false,   ""};
     read_beside(&reading, "gres.conf", 0);
-    return !*left_out.text && !reading.is_too_deep;
+    return !reading.is_past_limit;
 }
 
 struct search {

@@ -17,7 +17,7 @@ struct conf_line {
 
 typedef void (*conf_visit_f)(void *context, const struct conf_line *line);
 /* Visit each line of the file and of those that it includes. Returns whether it could be read.
- * left_out names a file that is past the limits, and is otherwise left alone. */
+ * left_out names a file that is missing or past the limits, and is otherwise left alone. */
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out);
 /* The same for the gres.conf beside that slurm.conf. Returns whether it is within the limits. */
 bool slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context);
