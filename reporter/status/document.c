@@ -28,7 +28,7 @@ static int choose_cluster(struct store *store, const struct status_query *query,
     cJSON *chosen = find_name(names, query->cluster ? query->cluster : query->own_cluster);
     if (!chosen && query->cluster)
         return errtext_set(err, "the database has nothing recent of a cluster \"%.40s\"%s%s",
-                           query->cluster, names->child ? "; it has, for one, " : "",
+                           query->cluster, names->child ? "; try one such as " : "",
                            names->child ? names->child->valuestring : "");
     chosen = cJSON_DetachItemViaPointer(names, chosen ? chosen : names->child);
     json_add_text(document, "cluster", cJSON_GetStringValue(chosen));

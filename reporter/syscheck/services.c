@@ -62,6 +62,8 @@ static void check_remote_write(struct checkup *checkup)
 
 static int try_channel_files(const struct channel *channel, struct errtext *err)
 {
+    if (try_reading(channel->ca_file, err) != 0)
+        return -1;
     if (!*channel->url_file)
         return try_secret(channel->password_file, err);
     char secret[SECRET_SIZE];

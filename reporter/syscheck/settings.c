@@ -4,7 +4,7 @@
 #include "common/install.h"
 #include "reporter/syscheck/checkup.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define PATIENCE_SECONDS 20.0
 
@@ -31,7 +31,14 @@ void check_settings(struct checkup *checkup, struct settings *settings,
         return;
     }
     checkup->settings = settings;
-    const bool exists = access(settings->file, F_OK) == 0;
+    struct stat status;
+    const bool exists = stat(settings->file, &status) == 0;
+    if (exists && status.st_uid == 0 && !(status.st_mode & (S_IRGRP | S_IROTH))) {
+        checkup_note(checkup, "settings", FINDING_WARNING,
+                     "only root can read %s, and users' commands need it", settings->file);
+        checkup_fix(checkup, "chmod a+r %s", settings->file);
+        return;
+    }
     checkup_note(checkup, "settings", FINDING_OK, "%s%s", exists ? "" : "defaults; there is no ",
                  settings->file);
 }

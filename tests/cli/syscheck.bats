@@ -64,6 +64,12 @@ logged() {
     finds settings failed 'nomad.toml:1: .*vmstats'
 }
 
+@test "settings that users cannot read" {
+    ((EUID == 0)) || skip "the file must be root's"
+    install -m 600 /dev/null "$NOMAD_CONFIG"
+    finds settings warning 'only root can read' 'chmod a\+r'
+}
+
 @test "a program that is missing, and a /proc that is hidden" {
     finds programs ok
     finds kernel ok

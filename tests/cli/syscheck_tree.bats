@@ -72,6 +72,8 @@ settings() {
     printf '\xef\xbb\xbfhttp://127.0.0.1:1/hook\r\n' >hook
     finds remote_write ok 'api/v1/write'
     finds alerts ok 'go by webhook'
+    settings "${lines[@]}" "ca_file = '$PWD/gone.pem'"
+    finds alerts failed 'cannot read .*gone.pem'
     settings '[remote_write]' 'uri = "x"' '[alerts]' 'repeat = "x"'
     finds remote_write failed 'nomad.toml:3: .*uri'
     finds alerts failed 'nomad.toml:5: '
