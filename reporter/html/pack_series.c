@@ -190,7 +190,7 @@ static void put_total(FILE *out, const struct job *job, size_t node_count)
 {
     struct sums *sums = node_count > 1 || job->covered_host_count > 1 ? sums_create(job) : NULL;
     if (sums && sums->count > 0) {
-        open_host(out, "", job->covered_cpus, job->covered_memory_bytes);
+        open_host(out, "", job->covered_cpus / job->seen_share, job->covered_memory_bytes);
         for (size_t i = 0; i < sums->count; i++)
             put_sum(out, sums, i);
         fputs("}}}}", out);

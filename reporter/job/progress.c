@@ -9,6 +9,8 @@
 #define MAX_PERIOD 600.0
 /* For a network file system's caches, and clocks that differ. */
 #define GRACE_SECONDS 90.0
+/* The share of a timeline's cell that a node's samples may fall short by. */
+#define CELL_SLACK 0.1
 
 /* now is INFINITY for a job that is over. */
 static bool is_silent(const struct job *job, const struct job_node *node, double now)
@@ -35,6 +37,38 @@ bool progress_in_step(const struct job *job)
             return true;
     }
     return false;
+}
+
+/* A node writes a while after its last sample. A series that is far behind has stopped. */
+static double last_whole_sample(const struct record *record)
+{
+    enum { ROWS_BEHIND = 3 };
+    const struct series *cpu = record_series(record, "cpu");
+    if (!cpu || cpu->row_count == 0)
+        return record->node.updated;
+    const size_t recent = cpu->row_count > ROWS_BEHIND ? cpu->row_count - ROWS_BEHIND : 0;
+    double last = UNKNOWN;
+    for (size_t i = 0; i < record->series_count; i++) {
+        const struct series *series = &record->series[i];
+        const double time =
+            series->row_count > 0 ? series_row(series, series->row_count - 1)[0] : UNKNOWN;
+        if (time >= series_row(cpu, recent)[0])
+            last = fmin(last, time);
+    }
+    return last;
+}
+
+/* Until when there are samples of every node that still writes; or UNKNOWN. */
+static double sampled_until(const struct job *job, double now)
+{
+    const double oldest = oldest_live_update(job, now);
+    double until = oldest;
+    for (size_t i = 0; i < job->record_count; i++) {
+        const struct record *record = job->records[i];
+        if (!known(record->node.ended) && record->node.updated >= oldest)
+            until = fmin(until, last_whole_sample(record));
+    }
+    return until;
 }
 
 const char *progress_status(const struct job *job, enum standing standing, double now)
@@ -104,7 +138,8 @@ static void mark_running_steps(cJSON *document, double until)
 static void blank_partial_cells(cJSON *document, double whole_seconds)
 {
     const cJSON *timelines = json_get(document, "timelines");
-    const double whole = round(ratio(whole_seconds, json_get_figure(timelines, "cell_seconds")));
+    const double whole =
+        floor(ratio(whole_seconds, json_get_figure(timelines, "cell_seconds")) + CELL_SLACK);
     for (cJSON *line = timelines ? timelines->child : NULL; line; line = line->next) {
         for (int cell = 0; cell < cJSON_GetArraySize(line); cell++) {
             if (cell >= whole)
@@ -145,7 +180,9 @@ cJSON *progress_document(struct job *job, enum standing standing, double now)
         document_note(document, "A later run has taken its place, as after a requeue.");
     if (running) {
         mark_running_steps(document, fmax(now, job->ended));
-        blank_partial_cells(document, oldest_live_update(job, now) - job->started);
+        const double sampled = sampled_until(job, now);
+        json_add_figure(json_object_at(document, "progress"), "sampled", sampled);
+        blank_partial_cells(document, sampled - job->started);
         reword_for_running(document);
     }
     return document;

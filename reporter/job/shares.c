@@ -52,7 +52,7 @@ static void share_cpu(struct shares *shares, const struct job *job)
     if (shares->under_slurm && known(judged) && !job->layout_unknown) {
         const double asked = asked_cpus(job) * known_or(ratio(job->covered_cpus, job->cpus), 1);
         judged = fmin(judged / shares->threads_per_core, asked);
-        judged = fmax(judged, 1);
+        judged = fmax(judged, job->seen_share); /* one core, for as long as it was seen */
         /* Spare CPUs count as far as they were put to work, so using them never costs points. */
         if (shares->busy_cores > judged + 0.05)
             judged = shares->busy_cores;

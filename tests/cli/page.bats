@@ -261,6 +261,23 @@ open_edited() {
     same "$(legend CPU)" 'Busy –'
 }
 
+@test "a running job has whole cores and one time, however old its nodes' figures are" {
+    write_uneven_job dir
+    "$nomad" job --no-squeue dir --html uneven.html
+    browser_open uneven.html
+    shows 'one(".tile .note").textContent' 'of 2 cores; 1m 24s used'
+    [[ $(page 'plot("CPU").textContent') == *'; 2 allocated'* ]]
+    local time
+    time=$(rows steps | grep -o '[2-9]m[ 0-9s]*')
+    shows 'one(".about span").textContent' "$time so far on 2 nodes"
+    shows 'all(".tile b")[2].textContent' "$time"
+    [[ $(page 'one(".caveats").textContent') == *'what its nodes last wrote, up to '* ]]
+    mouse Moved "$(place Memory 0.55)"
+    same "$(legend Memory)" 'Needed 2.0 GiB'
+    mouse Moved "$(place Memory 0.64)"
+    same "$(legend Memory)" 'Needed –'
+}
+
 @test "a summary that is bare, or has the wrong types, still makes a page" {
     local filter
     for filter in '{format, job: {id: "7"}}' '(.. | numbers) = "x"' '(.. | numbers) = -1e300' \

@@ -58,6 +58,31 @@ $(awk -v start="$start" -v count="$samples" 'BEGIN {
 EOF
 }
 
+# write_uneven_job DIR: job 41 has run for 160 s, with half a core and 1 GiB on each of two nodes.
+# n1 last wrote at 100 s and n2 at 68 s, with its last sample at 60 s.
+write_uneven_job() {
+    local start=$((EPOCHSECONDS - 160)) node age time
+    for node in n1:100 n2:68; do
+        age=${node#*:} node=${node%:*}
+        mkdir -p "$1/$node"
+        cat >"$1/$node/totals-1.jsonl" <<EOF
+{"nomad_record":1}
+{"job":{"id":"41","cluster":"alpha","name":"relax","scope":"batch"}}
+{"slurm":{"limit_seconds":16000}}
+{"allocation":{"id":"41","nodes":"n[1-2]","tasks":2}}
+{"step":{"id":"0","started":$start}}
+{"node":{"name":"$node","started":$start,"updated":$((start + age)),"cpus":1,\
+"cpu_seconds":$((age / 2)),"memory_peak_bytes":1073741824,"memory_limit_bytes":2147483648}}
+{"probe":{"name":"cpu","columns":[{"name":"cpu_seconds","unit":"seconds","kind":"counter"}]}}
+{"probe":{"name":"memory","columns":[{"name":"needed_bytes","unit":"bytes","kind":"gauge"}]}}
+$(for ((time = 0; time <= age; time += 10)); do
+            echo "[\"cpu\",$((start + time)),$((time / 2))]"
+            echo "[\"memory\",$((start + time)),1073741824]"
+        done)
+EOF
+    done
+}
+
 # shellcheck disable=SC2120 # options are optional
 collect() {
     "$nomad" collect --once -C spool "$@"

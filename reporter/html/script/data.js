@@ -77,3 +77,8 @@ export const whyAbsent = (path) => words(fields(summary.not_measured)[path]);
 
 /** Whether the job has totals alone, as one that only Slurm's accounting knows. */
 export const lacksDetails = () => !!summary.figure_sources && !at('figure_sources.details');
+
+/** A node's CPUs count only for the time that it was seen, but people know them whole.
+ * @type {(path: string) => number} */
+export const coresAt = (path) =>
+    figureAt(path) / (figureAt('progress.seen_share') || figureAt('monitor.seen_share') || 1);

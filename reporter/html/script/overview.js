@@ -1,7 +1,7 @@
 // overview.js - the top of the page: how the job ended, the verdict, and the main figures.
 
 import {
-    at, fields, figure, figureAt, items, known, rowsOf, summary, whyAbsent, words,
+    at, coresAt, fields, figure, figureAt, items, known, rowsOf, summary, whyAbsent, words,
 } from './data.js';
 import {el, present} from './dom.js';
 import {scopeNote} from './plots.js';
@@ -26,11 +26,17 @@ const OUTCOMES = new Map(Object.entries({
     UNKNOWN: 'No recorded end',
 }));
 
+const isRunning = () => at('progress.status') === 'running';
+
+/** A running job has gone on since its figures were written. */
+const elapsed = () =>
+    (isRunning() && figureAt('progress.elapsed_seconds')) || figure(summary.wall_seconds);
+
 function outcome() {
     const progress = words(at('progress.status'));
     if (progress && progress !== 'ended') {
-        // That it runs is known only up to its last record.
-        const seen = progress === 'running' && figureAt('progress.updated');
+        // Without Slurm's word, that it runs is known only up to its last record.
+        const seen = isRunning() && !at('progress.confirmed') && figureAt('progress.updated');
         const text = `${capitalized(progress.replace(/[-_]/g, ' '))}, as of ` +
             asDate(seen || figureAt('progress.checked'));
         return el('span', progress === 'silent' ? 'pill fair' : 'pill', text);
@@ -46,11 +52,12 @@ function outcome() {
 
 export function masthead() {
     const job = fields(summary.job), inSlurm = job.scope !== 'command';
-    const wall = figure(summary.wall_seconds), nodes = figureAt('coverage.nodes');
+    const wall = elapsed(), nodes = figureAt('coverage.nodes');
     const kind = job.scope === 'steps' ? 'Steps of job' : inSlurm ? 'Job' : 'Command';
     const title = `${kind} ${words(job.id)}`;
     const about = present([
-        known(wall) && asDuration(wall) + (inSlurm && nodes ? ` on ${counted(nodes, 'node')}` : ''),
+        known(wall) && asDuration(wall) + (isRunning() ? ' so far' : '') +
+            (inSlurm && nodes ? ` on ${counted(nodes, 'node')}` : ''),
         known(figure(job.started)) && `started ${asDate(figure(job.started))}`,
         known(figureAt('accounting.wait_seconds')) &&
             `waited ${asDuration(figureAt('accounting.wait_seconds'))}`,
@@ -103,20 +110,27 @@ function cpuTile(seconds) {
         return tile('CPU', asDuration(seconds),
             known(busy) ? `${counted(busy, 'core')} on average` : '');
     }
-    const cores = figureAt('cpu.judged_cores'), held = figureAt('cpu.covered_cores');
+    const cores = coresAt('cpu.judged_cores'), held = coresAt('cpu.covered_cores');
     const rest =
         held > cores + 0.05 ? `${asNumber(held)} CPUs held` : `${asDuration(seconds)} used`;
     return tile('CPU', asPercent(share), `of ${counted(cores, 'core')}; ${rest}`, share);
 }
 
-/** @type {(name: string, format: Format, path: string, limitPath: string, sharePath: string,
+/** @type {(name: string, format: Format, value: number, limit: number, share: number,
  *     otherwise: string) => HTMLElement} */
-const limitedTile = (name, format, path, limitPath, sharePath, otherwise) =>
-    tileOrReason(name, path, (value) => {
-        const share = figureAt(sharePath);
-        const detail = `${asPercent(share)} of ${format(figureAt(limitPath))}`;
-        return tile(name, format(value), known(share) ? detail : otherwise, share);
-    });
+const limitedTile = (name, format, value, limit, share, otherwise) => tile(name, format(value),
+    known(share) ? `${asPercent(share)} of ${format(limit)}` : otherwise, share);
+
+/** @param {number} peak */
+const memoryTile = (peak) => limitedTile('Memory', asBytes, peak, figureAt('memory.covered_bytes'),
+    figureAt('memory.efficiency'), 'at its peak');
+
+function timeTile() {
+    const limit = figureAt('time.limit_seconds'), share = figureAt('time.efficiency');
+    return limitedTile('Time', asDuration, elapsed(), limit,
+        isRunning() && known(share) ? elapsed() / limit : share,
+        isRunning() ? 'so far' : 'from start to end');
+}
 
 export function tiles() {
     const uses = rowsOf(summary.gpus).map((gpu) => figure(gpu.utilization)).filter(known);
@@ -126,10 +140,8 @@ export function tiles() {
     const metered = coverage < 0.9 && `${asPercent(coverage)} of the time metered`;
     return el('div', 'tiles',
         tileOrReason('CPU', 'cpu.seconds', cpuTile),
-        limitedTile('Memory', asBytes, 'memory.peak_bytes', 'memory.covered_bytes',
-            'memory.efficiency', 'at its peak'),
-        limitedTile('Time', asDuration, 'wall_seconds', 'time.limit_seconds', 'time.efficiency',
-            'from start to end'),
+        tileOrReason('Memory', 'memory.peak_bytes', memoryTile),
+        tileOrReason('Time', 'wall_seconds', timeTile),
         tileOrReason('I/O', 'io.write_bytes', (written) => tile('I/O', asBytes(written),
             `written; ${asBytes(figureAt('io.read_bytes'))} read`)),
         known(gpuUse) &&
@@ -160,7 +172,11 @@ function sourceNote() {
 /** What the reader must know before trusting the figures. */
 export function caveats() {
     const nodes = figureAt('coverage.nodes'), covered = figureAt('coverage.covered_nodes');
+    const age = figureAt('progress.checked') - figureAt('progress.updated');
     return caveatList(present([
+        isRunning() && age >= 1 && known(figureAt('cpu.seconds')) &&
+            'Its time counts until this page was made. The other figures and the timelines are ' +
+            `what its nodes last wrote, up to ${asDuration(age)} before that.`,
         covered < nodes && `The figures cover ${asNumber(covered)} of ${counted(nodes, 'node')}.`,
         sourceNote(),
         ...items(summary.notes).map(words),

@@ -1,6 +1,6 @@
 // plots.js - which charts and heat maps the series make.
 
-import {at, figure, figureAt, known, rowsOf, samples, summary, words} from './data.js';
+import {at, coresAt, figure, figureAt, known, rowsOf, samples, summary, words} from './data.js';
 import {present} from './dom.js';
 import {coarseTrack, peakOf, seriesLike, shareOf, trackOf} from './tracks.js';
 import {asByteRate, asBytes, asCelsius, asNumber, asPercent, asWatts, counted} from './units.js';
@@ -202,7 +202,7 @@ const sampledPlots = (host, hosts) => [
 ];
 
 const coarsePlots = () => [
-    cpuChart(lineIf('Busy', 'blue', coarseTrack('busy_cores')), figureAt('cpu.covered_cores')),
+    cpuChart(lineIf('Busy', 'blue', coarseTrack('busy_cores')), coresAt('cpu.covered_cores')),
     memoryChart(lineIf('Needed', 'purple', coarseTrack('memory_bytes')),
         figureAt('memory.covered_bytes')),
 ];

@@ -40,7 +40,8 @@ export function trackOf(host, series, column) {
     };
     // A sum that lacks the nodes which have yet to write would look like a job that slows down.
     if (host === samples.total && at('progress.status') === 'running') {
-        const wholeUntil = figureAt('progress.updated') - samples.started;
+        const wholeUntil =
+            (figureAt('progress.sampled') || figureAt('progress.updated')) - samples.started;
         const edge = track.edges.findIndex((time) => time > wholeUntil);
         if (edge > 0) track.values.fill(NaN, edge - 1);
     }
