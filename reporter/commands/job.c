@@ -89,7 +89,7 @@ static int parse_options(struct options *options, int argc, char **argv)
         FILTER_OPTIONS(&lookup->filter),
         {"all", .flag = &options->all},
         {"run", .text = &run},
-        {"compare", .text = &options->compare, .is_path = true},
+        {"compare", .text = &options->compare, .flag = &lookup->is_compared, .is_path = true},
         SETTINGS_OPTIONS(&lookup->flags),
         {"json", .flag = &options->json},
         {"html", .text = &options->html, .flag = &lookup->wants_page, .is_path = true},

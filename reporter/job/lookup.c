@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/run.h"
 #include "common/slurm/jobid.h"
+#include "common/slurm/sacct/job.h"
 #include "common/text.h"
 #include "common/visitor.h"
 #include "reporter/advise/history.h"
@@ -14,6 +15,7 @@
 #include "reporter/job/asked.h"
 #include "reporter/job/document.h"
 #include "reporter/job/lookup.h"
+#include "reporter/job/progress.h"
 #include "reporter/job/saved.h"
 #include "reporter/job/served.h"
 #include "reporter/job/stored.h"
@@ -216,24 +218,78 @@ static bool is_same_run(const cJSON *saved, const cJSON *stored)
            !(started > json_get_figure(stored, "ended") + CLOCK_SLACK);
 }
 
-/* Accounting lists a job long before its records come, and its directory says more. Another user's
- * directory might say anything. */
+static bool is_open(const cJSON *stored)
+{
+    const char *state = json_get_text(json_get(stored, "job"), "state");
+    return sacct_is_unfinished(state) || same(state, "UNKNOWN");
+}
+
+static bool is_sampled(const cJSON *stored)
+{
+    return same(json_get_text(json_get(stored, "figure_sources"), "details"), "sampler");
+}
+
+/* Accounting lists a job long before its records come, and they come node by node. */
+static bool says_more(const cJSON *saved, const cJSON *stored)
+{
+    if (!is_same_run(json_get(saved, "job"), json_get(stored, "job")))
+        return false;
+    if (document_has_scope(saved, SCOPE_STEPS))
+        return is_open(stored) && progress_is(saved, PROGRESS_RUNNING);
+    return !is_sampled(stored) || progress_is(saved, PROGRESS_RUNNING) ||
+           progress_is(saved, PROGRESS_BETWEEN_STEPS);
+}
+
+/* Another user's directory might say anything, so it counts only if it is the job's user's, and
+ * only until the job has ended. */
 static void prefer_directory(const struct lookup *lookup, const char *path, struct report *report)
 {
-    const cJSON *sources = json_get(report->document, "figure_sources");
+    const cJSON *stored = report->document;
     struct stat status;
-    if (!sources || same(json_get_text(sources, "details"), "sampler") || lookup->run > 0 ||
-        lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+    if (!json_get(stored, "figure_sources") || (is_sampled(stored) && !is_open(stored)) ||
+        lookup->run > 0 || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
         return;
-    struct errtext ignored;
-    cJSON *saved = saved_read(path, 0, lookup->asks_slurm, &ignored);
-    if (!is_same_run(json_get(saved, "job"), json_get(report->document, "job")) ||
-        document_has_scope(saved, SCOPE_STEPS)) {
-        cJSON_Delete(saved);
+    const bool is_own = status.st_uid == geteuid();
+    if (!is_own &&
+        !(is_open(stored) && json_get_figure(json_get(stored, "job"), "uid") == status.st_uid))
+        return;
+    struct report saved = {0};
+    saved_read_as(status.st_uid, path, lookup->asks_slurm, lookup->wants_page, &saved);
+    if (!says_more(saved.document, stored)) {
+        report_clear(&saved);
         return;
     }
+    if (!is_own)
+        document_note(saved.document, "From %s/, which the job's user can change.", path);
     report_clear(report);
-    report->document = saved;
+    *report = saved;
+}
+
+/* The cluster of a job that was read from a path, if --cluster asked for another. */
+static const char *other_cluster(const struct lookup *lookup, const struct report *report)
+{
+    const char *cluster = json_get_text(json_get(report->document, "job"), "cluster");
+    return lookup->filter.cluster && !same(cluster, lookup->filter.cluster) ? cluster : NULL;
+}
+
+/* Adds to err, which says why the database did not have the job. */
+static enum found from_directory_here(const struct lookup *lookup, const char *path,
+                                      struct report *report, struct errtext *err)
+{
+    const char *folder = is_directory(path) ? path : lookup->name;
+    if (!is_directory(folder)) {
+        errtext_set(err, "%s (and there is no %s/ here)", err->text, path);
+        return FOUND_NOTHING;
+    }
+    const struct errtext not_stored = *err;
+    if (from_path(lookup, folder, report, err) != 0)
+        return FOUND_TROUBLE;
+    const char *cluster = other_cluster(lookup, report);
+    if (!cluster)
+        return FOUND_IT;
+    errtext_set(err, "%s (and %s/ here is of cluster %.64s)", not_stored.text, folder, cluster);
+    report_clear(report);
+    return FOUND_NOTHING;
 }
 
 /* err comes with why the database did not have it. */
@@ -283,18 +339,16 @@ static int find_id(const struct lookup *lookup, struct report *report, struct er
         *underscore = '/';
     const struct search search = lookup_stored(lookup, report, err);
     const enum found found = search.found;
-    if (lookup->flags.database)
+    if (lookup->flags.database || visitor_of_process())
         return found == FOUND_IT ? 0 : -1;
     if (found == FOUND_IT) {
         prefer_directory(lookup, path, report);
         return 0;
     }
     report_clear(report);
-    if (is_directory(path))
-        return from_path(lookup, path, report, err);
-    if (is_directory(id))
-        return from_path(lookup, id, report, err);
-    errtext_set(err, "%s (and there is no %s/ here)", err->text, path);
+    const enum found here = from_directory_here(lookup, path, report, err);
+    if (here != FOUND_NOTHING)
+        return here == FOUND_IT ? 0 : -1;
     if (found == FOUND_TROUBLE || !lookup->asks_slurm || after_prefix(id, "run-"))
         return -1;
     return from_slurm(lookup, search.has_database, report, err);
@@ -311,5 +365,11 @@ int lookup_report(const struct lookup *lookup, struct report *report, struct err
     if (visitor_of_process() || !digits[strspn(digits, "0123456789_+")] ||
         (jobid_parse(&range, id) && range.form == JOBID_RANGE))
         return find_id(lookup, report, err);
-    return from_path(lookup, id, report, err);
+    if (from_path(lookup, id, report, err) != 0)
+        return -1;
+    /* In a comparison, --cluster may be meant for the other job. */
+    const char *cluster = lookup->is_compared ? NULL : other_cluster(lookup, report);
+    return cluster ? errtext_set(err, "%s is of cluster %.64s, not %.64s", id, cluster,
+                                 lookup->filter.cluster)
+                   : 0;
 }

@@ -17,7 +17,7 @@ struct lookup {
     struct settings_flags flags;
     bool asks_slurm;
     bool only_steps; /* of a stored job that did not opt in, those that did */
-    bool wants_page;
+    bool wants_page, is_compared;
 };
 
 /* What a search came to. Only after FOUND_NOTHING is sacct worth asking. */

@@ -123,6 +123,46 @@ listed() {
     same "$(saved $((moment + 1)))" null
 }
 
+@test "a running job's directory is preferred to what the database has so far" {
+    local start=$((EPOCHSECONDS - 160))
+    write_uneven_job nomad-41
+    account 41 state=RUNNING start=$start seconds=10 cpu_time=00:00:00
+    import_accounts
+    same "$(shown .cpu.seconds 41)" 84
+    same "$(shown .cpu.seconds --db "$NOMAD_DB" 41)" null
+    same "$(NOMAD_VISITOR='{"uid": 1001, "user": "ann"}' shown .cpu.seconds 41)" null
+    sed -i 's/"scope":"batch"/"scope":"steps"/' nomad-41/*/totals-1.jsonl
+    same "$(shown .cpu.seconds 41)" 84
+    write_uneven_job nomad-41
+    # One node's steps have ended, and its record has been collected.
+    write_record 41 start=$start uid=1001 node=n2 nodes='n[1-2]'
+    sed -i 's/"id":"batch"/"id":"0"/' "$record"
+    collect
+    same "$(shown .cpu.seconds --db "$NOMAD_DB" 41) $(shown .cpu.seconds 41)" '50 84'
+}
+
+@test "root reads a running job's directory if it is the job's user's, and with their rights" {
+    ((EUID == 0)) || skip "being several users takes root"
+    chmod 755 .
+    write_uneven_job nomad-41
+    account 41 state=RUNNING start=$((EPOCHSECONDS - 160)) seconds=10 cpu_time=00:00:00
+    import_accounts
+    chown -R 1002 nomad-41
+    same "$(shown .cpu.seconds 41)" null
+    chown -R 1001 nomad-41
+    same "$(shown '[.cpu.seconds, .notes[-1]]' 41)" \
+        "[84,\"From nomad-41/, which the job's user can change.\"]"
+    "$nomad" job 41 --html page.html
+    grep -q '"node_count":2' page.html
+    same "$(stat -c %u:%g page.html)" "0:$(id -g)"
+    shown '.cpu.seconds = 7' 41 >private.json
+    ln -s ../private.json nomad-41/summary.json
+    chmod 644 private.json
+    same "$(shown .cpu.seconds 41)" 7
+    chmod 640 private.json
+    same "$(shown .cpu.seconds 41)" null
+}
+
 @test "a job that waits, runs or never started has no use and no score" {
     account 1 state=PENDING start=
     account 2 state=CANCELLED start=

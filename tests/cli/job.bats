@@ -102,6 +102,18 @@ fails() {
     same "$(shown .job.name --cluster alpha 41)" '"first"'
 }
 
+@test "--cluster passes over a directory of another cluster" {
+    write_totals nomad-41 41
+    same "$(shown .directory --cluster alpha 41)" '"nomad-41"'
+    fails 1 '*nomad-41/ here is of cluster alpha*' --cluster beta 41
+    fails 1 'nomad-41 is of cluster alpha, not beta' --cluster beta nomad-41
+    write_record 41 cluster=beta name=other
+    collect
+    same "$(shown .job.name --cluster beta 41)" '"other"'
+    fails 1 '*nomad-41/ here is of cluster alpha*' --cluster nope 41
+    run -0 "$nomad" job --cluster beta 41 --compare nomad-41
+}
+
 @test "a directory's summary.json shows as the stored job does, wherever it was moved" {
     write_record 41
     collect
@@ -149,6 +161,16 @@ EOF
     same "${lines[0]}" 'nomad: job 41 "relax" is running, 10h so far on 2 nodes'
     [[ $output == *'nothing from n2 since '*', 5h ago.'*'100% of 4 cores'* ]]
     [[ $output == *'  n1 '*'  5m'*' ago'*'  n2 '*'silent for 5h'* ]]
+}
+
+@test "nodes that wrote at different times give whole cores, and no false drop" {
+    write_uneven_job dir
+    same "$(shown '[.progress | .updated - .sampled]' dir)" '[8]'
+    same "$(shown '[.timelines | .busy_cores, .memory_bytes | map(values) | unique[]]' dir)" \
+        '[1,2147483648]'
+    [[ $("$nomad" job dir) == *'50% of 2 cores'* ]]
+    sed -i 's/"tasks":2/"tasks":1/; s/"cpu_seconds":[0-9]*/"cpu_seconds":9/' dir/*/totals-1.jsonl
+    [[ $("$nomad" job dir) == *' of 1 core (2 CPUs held)'* ]]
 }
 
 @test "a job whose nodes have all stopped writing is not taken for running" {
