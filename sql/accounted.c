@@ -237,22 +237,24 @@ static enum store_result add_run(struct store *store, const struct sacct_job *jo
     return match.run_id ? STORE_DUPLICATE : STORE_ADDED;
 }
 
-/* Each goes to the last run that had been submitted when the step began. */
+/* The last run that had been submitted when a step began. */
+/* clang-format off */
+static const char find_steps_run[] =
+    "SELECT run_id FROM jobs WHERE (raw_id = ?1 OR job_id = ?2) AND accounted"
+    " AND" SAME_CLUSTER("cluster", "?3") " AND coalesce(end_time + 60 >= ?4, 1)"
+    " AND coalesce(coalesce(submit_time, start_time) <= ?4, 1)"
+    " ORDER BY submit_time DESC, start_time DESC";
+/* clang-format on */
+
 static enum store_result add_steps(struct store *store, const struct sacct_job *job)
 {
     enum store_result result = STORE_DUPLICATE;
     int64_t run_id = 0;
     for (size_t i = 0; i < job->step_count; i++) {
         const int64_t last = run_id;
-        run_id =
-            db_run(store,
-                   "SELECT run_id FROM jobs WHERE (raw_id = ?1 OR job_id = ?2) AND accounted"
-                   " AND" SAME_CLUSTER(
-                       "cluster", "?3") " AND coalesce(end_time + 60 >= ?4, 1)"
-                                        " AND coalesce(coalesce(submit_time, start_time) <= ?4, 1)"
-                                        " ORDER BY submit_time DESC, start_time DESC",
-                   DB_VALUES(db_text(job->raw_id), db_text(job->job_id), db_text(job->cluster),
-                             db_figure(job->steps[i].start_time)));
+        run_id = db_run(store, find_steps_run,
+                        DB_VALUES(db_text(job->raw_id), db_text(job->job_id), db_text(job->cluster),
+                                  db_figure(job->steps[i].start_time)));
         if (last && last != run_id)
             derive_use_from_steps(store, last);
         if (run_id) {

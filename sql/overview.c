@@ -28,13 +28,13 @@ static const char nodes[] =
     " FROM (SELECT *, iif(unavailable, 'out'," FLEET_USE ") AS kind FROM node_state" AT_ONE_TIME
     ")";
 
+/* clang-format off */
 static const char unavailable_nodes[] =
-    "SELECT" FLEET_OUTAGE "AS state,"
-    " " FREE_TEXT("reason") " AS reason, count(*) AS count, min(reason_time) AS first_time, "
-                            "max(reason_time) AS last_time,"
-                            " group_concat(node) AS node_list FROM node_state" AT_ONE_TIME
-                            " AND unavailable"
-                            " GROUP BY 1, 2 ORDER BY count DESC, last_time DESC";
+    "SELECT" FLEET_OUTAGE "AS state, " FREE_TEXT("reason") " AS reason, count(*) AS count,"
+    " min(reason_time) AS first_time, max(reason_time) AS last_time,"
+    " group_concat(node) AS node_list FROM node_state" AT_ONE_TIME " AND unavailable"
+    " GROUP BY 1, 2 ORDER BY count DESC, last_time DESC";
+/* clang-format on */
 
 /* Beside max(), SQLite takes the other columns from the row that has it. */
 static const char cpu[] =
@@ -111,9 +111,8 @@ static const struct subject {
 #define LAST_JOBS                                                                                  \
     " FROM jobs WHERE " SEEN " BETWEEN ?4 AND ?5 ORDER BY " SEEN " DESC LIMIT " MOST_JOBS
 #define ENDED_JOBS(which)                                                                          \
-    " FROM (SELECT cluster, account, job_id, job_name, uid, user_name, state, end_time, "          \
-    "wall_seconds,"                                                                                \
-    " cpu_seconds, covered_cpus * wall_seconds AS held" LAST_JOBS ")"                              \
+    " FROM (SELECT cluster, account, job_id, job_name, uid, user_name, state, end_time,"           \
+    " wall_seconds, cpu_seconds, covered_cpus * wall_seconds AS held" LAST_JOBS ")"                \
     " WHERE coalesce(cluster, '') IN (?3, '') AND end_time IS NOT NULL"                            \
     " AND state NOT IN ('RUNNING', 'PENDING') AND " which
 
@@ -157,6 +156,7 @@ static const char latest_jobs[] =
 
 /* The time is of the last run where silent or late, and of the last that stored a row where
  * failing. A node is late if old parcels of its daemon still come. */
+/* clang-format off */
 static const char collector_problems[] =
     "WITH suspects AS (SELECT value FROM json_each(?4)),"
     " silent AS (SELECT node, " TRUE_TIME " AS time,"
@@ -166,24 +166,23 @@ static const char collector_problems[] =
     "  FROM silent UNION ALL"
     "  SELECT CASE WHEN" OVERDUE " THEN 'silent' ELSE 'failing' END, collector, node,"
     "  CASE WHEN" OVERDUE " THEN " TRUE_TIME " ELSE ok_time END,"
-    "  CASE outcome WHEN 'failed' THEN " FREE_TEXT(
-        "reason") " END FROM collectors AS runs"
-                  "  WHERE" OF_CLUSTER "AND (outcome = 'failed' OR" OVERDUE ") AND" IN_SERVICE
-                  "  AND node IN suspects AND node NOT IN (SELECT node FROM silent))"
-                  " SELECT kind, collector, count(*) AS count, group_concat(node) AS node_list,"
-                  " min(time) AS first_time, max(time) AS last_time, min(reason) AS reason"
-                  " FROM problems GROUP BY kind, collector"
-                  " ORDER BY collector IS NOT NULL, kind, count DESC, collector";
+    "  CASE outcome WHEN 'failed' THEN " FREE_TEXT("reason") " END FROM collectors AS runs"
+    "  WHERE" OF_CLUSTER "AND (outcome = 'failed' OR" OVERDUE ") AND" IN_SERVICE
+    "  AND node IN suspects AND node NOT IN (SELECT node FROM silent))"
+    " SELECT kind, collector, count(*) AS count, group_concat(node) AS node_list,"
+    " min(time) AS first_time, max(time) AS last_time, min(reason) AS reason"
+    " FROM problems GROUP BY kind, collector"
+    " ORDER BY collector IS NOT NULL, kind, count DESC, collector";
 
 /* A week, so that a weekend's loss is still there to be seen. */
 static const char losses[] =
     "SELECT 'lost' AS kind, NULL AS collector, count(DISTINCT node) AS count,"
     " group_concat(DISTINCT node) AS node_list, min(time) AS first_time, max(time) AS last_time,"
-    " " FREE_TEXT(
-        "reason") " AS reason, sum(runs) AS runs, sum(records) AS records, min(from_time) AS "
-                  "from_time,"
-                  " max(to_time) AS to_time FROM losses WHERE time > ?2 - 7 * 86400 AND" OF_CLUSTER
-                  "GROUP BY reason ORDER BY records DESC, runs DESC, reason";
+    " " FREE_TEXT("reason") " AS reason, sum(runs) AS runs, sum(records) AS records,"
+    " min(from_time) AS from_time, max(to_time) AS to_time"
+    " FROM losses WHERE time > ?2 - 7 * 86400 AND" OF_CLUSTER
+    "GROUP BY reason ORDER BY records DESC, runs DESC, reason";
+/* clang-format on */
 
 static const char skews[] =
     "SELECT 'skewed' AS kind, NULL AS collector, count(*) AS count,"
