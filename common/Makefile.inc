@@ -5,6 +5,7 @@ libcommon_a_SOURCES = \
 	common/child.c common/child.h \
 	common/cli.c common/cli.h \
 	common/clock.c common/clock.h \
+	common/dates.h \
 	common/errtext.c common/errtext.h \
 	common/files.c common/files.h \
 	common/identity.c common/identity.h \

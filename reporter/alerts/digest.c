@@ -2,6 +2,7 @@
 
 #include "reporter/alerts/digest.h"
 
+#include "common/dates.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "reporter/job/shares.h"
@@ -9,9 +10,7 @@
 #include "reporter/render/page.h"
 #include "sql/db.h"
 
-#include <time.h>
-
-enum { SETTLING_SECONDS = 6 * 3600, MAX_USER_BYTES = 64 };
+enum { SETTLING_SECONDS = 6 * HOUR_SECONDS, MAX_USER_BYTES = 64 };
 
 static const struct {
     const char *key, *unit, *remedy;
@@ -30,22 +29,12 @@ struct composer {
     struct week week;
 };
 
-static double midnight_before(struct tm day, int days)
-{
-    day = (struct tm){.tm_year = day.tm_year,
-                      .tm_mon = day.tm_mon,
-                      .tm_mday = day.tm_mday - days,
-                      .tm_isdst = -1};
-    return (double)mktime(&day);
-}
-
 struct week digest_week(double now)
 {
-    struct tm today;
-    localtime_r(&(time_t){(time_t)now - SETTLING_SECONDS}, &today);
-    const int since_monday = (today.tm_wday + 6) % 7;
-    return (struct week){midnight_before(today, since_monday + 7),
-                         midnight_before(today, since_monday)};
+    const double settled = now - SETTLING_SECONDS;
+    const int since_monday = (dates_local(settled).tm_wday + 6) % 7;
+    return (struct week){dates_midnight(settled, -since_monday - 7),
+                         dates_midnight(settled, -since_monday)};
 }
 
 static struct label hours_of(double hours)

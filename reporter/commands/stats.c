@@ -4,6 +4,7 @@
 #include "common/cause.h"
 #include "common/cli.h"
 #include "common/clock.h"
+#include "common/dates.h"
 #include "common/text.h"
 #include "reporter/commands/commands.h"
 #include "reporter/commands/jobs_options.h"
@@ -13,7 +14,7 @@
 #include "reporter/stats/stats_text.h"
 #include "reporter/stats/summary.h"
 #include "reporter/stats/waste_document.h"
-#include "reporter/usage/read/report_toml.h"
+#include "reporter/usage/config/report_toml.h"
 #include "sql/clusters.h"
 #include "sql/repeats.h"
 
@@ -131,16 +132,11 @@ static int parse_options(struct options *options, int argc, char **argv)
 /* It begins with a day or a month, so that the first row is of a whole one. */
 static double default_start(enum group_by by)
 {
-    const time_t now = time(NULL);
-    struct tm today = {0};
-    localtime_r(&now, &today);
-    struct tm start = {
-        .tm_year = today.tm_year,
-        .tm_mon = by == BY_MONTH ? today.tm_mon - (DEFAULT_MONTHS - 1) : today.tm_mon,
-        .tm_mday = by == BY_MONTH ? 1 : today.tm_mday - DEFAULT_DAYS,
-        .tm_isdst = -1,
-    };
-    return (double)mktime(&start);
+    const double now = (double)time(NULL);
+    if (by != BY_MONTH)
+        return dates_midnight(now, -DEFAULT_DAYS);
+    const struct tm today = dates_local(now);
+    return dates_start(today.tm_year + 1900, today.tm_mon + 1 - (DEFAULT_MONTHS - 1), 1);
 }
 
 static void fill_in_defaults(struct options *options)
@@ -149,7 +145,8 @@ static void fill_in_defaults(struct options *options)
     struct summary_choice *choice = &options->choice;
     if (options->slow_nodes) {
         jobs->filter.to = known_or(jobs->filter.to, floor(clock_now()));
-        jobs->filter.from = known_or(jobs->filter.from, jobs->filter.to - SLOW_NODE_DAYS * 86400);
+        jobs->filter.from =
+            known_or(jobs->filter.from, jobs->filter.to - SLOW_NODE_DAYS * DAY_SECONDS);
     }
     if (options->waste && options->by == BY_NOTHING)
         options->by = BY_USER;

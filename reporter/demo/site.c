@@ -2,15 +2,14 @@
 
 #include "reporter/demo/site.h"
 
-#include <time.h>
+#include "common/dates.h"
 
 struct demo_site *demo_site_create(uint32_t seed, double now)
 {
     struct demo_site *site = calloc(1, sizeof(*site));
     if (!site)
         return NULL;
-    struct tm today;
-    localtime_r(&(time_t){(time_t)now}, &today);
+    const struct tm today = dates_local(now);
     site->seed = seed;
     site->now = floor(now);
     site->first_year = today.tm_year + 1900 - DEMO_FULL_YEARS;
@@ -32,11 +31,7 @@ void demo_site_destroy(struct demo_site *site)
 
 double demo_date(const struct demo_site *site, int year, int month, int day)
 {
-    struct tm date = {.tm_year = site->first_year + year - 1900,
-                      .tm_mon = month - 1,
-                      .tm_mday = day,
-                      .tm_isdst = -1};
-    return (double)mktime(&date);
+    return dates_start(site->first_year + year, month, day);
 }
 
 double demo_waited_until(const struct demo_job *job)

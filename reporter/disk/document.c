@@ -2,9 +2,8 @@
 
 #include "reporter/disk/document.h"
 
+#include "common/dates.h"
 #include "reporter/disk/locate.h"
-
-#define DAY 86400.0
 
 enum { HISTORY_POINTS = 28 };
 
@@ -67,7 +66,7 @@ static void add_resource(cJSON *object, struct fill *fills, size_t count, const 
     add_history(object, fills, count);
     const struct forecast forecast = forecast_make(fills, absence ? 0 : count, now);
     json_add_text(object, "outlook", absence ? absence : outlook_names[forecast.outlook]);
-    json_add_figure(object, "growth_per_day", forecast.growth * DAY);
+    json_add_figure(object, "growth_per_day", forecast.growth * DAY_SECONDS);
     json_add_figure(object, "seconds_to_full", forecast.seconds_to_full);
     json_add_figure(object, "basis_seconds", forecast.basis_seconds);
     if (forecast.upset == UPSET_NONE) {
@@ -132,7 +131,7 @@ const char *disk_document_tighter(const cJSON *filesystem)
 /* Beyond a month, how full it is matters more. */
 static double urgency(const cJSON *filesystem)
 {
-    return -fmin(seconds_left(filesystem, disk_document_tighter(filesystem)), 30 * DAY);
+    return -fmin(seconds_left(filesystem, disk_document_tighter(filesystem)), 30 * DAY_SECONDS);
 }
 
 static void insert_by_urgency(cJSON *list, cJSON *filesystem)

@@ -2,12 +2,11 @@
  * like the rest. A clean-up, a resize or one large copy spoils one part, which is left out. */
 #include "config.h"
 
+#include "common/dates.h"
 #include "reporter/disk/forecast.h"
 #include "reporter/stats/median.h"
 
-#define HOUR 3600.0
-#define DAY (24 * HOUR)
-#define WEEK (7 * DAY)
+#define WEEK (7 * DAY_SECONDS)
 
 enum { MIN_PARTS = 3, MAX_PARTS = 7 };
 /* A history says nothing of a time that is this many of its own lengths ahead. Under an
@@ -133,7 +132,8 @@ static struct trend find_trend(const struct history *history, double length, int
 /* In whole days or weeks, so that what happens every night or every Sunday cancels out. */
 static struct trend trend_by_calendar(const struct history *history, double length, int most)
 {
-    const double whole = floor((history->last->time - history->fills->time + HOUR) / length);
+    const double whole =
+        floor((history->last->time - history->fills->time + HOUR_SECONDS) / length);
     return find_trend(history, length, (int)fmin(whole, most));
 }
 
@@ -158,7 +158,7 @@ static double largest_rise(const struct fill *from, const struct fill *to)
 static bool is_routine(const struct history *history, const struct trend *trend, double period)
 {
     const double now = history->last->time;
-    if (now - history->fills->time + HOUR < 2 * period + trend->span)
+    if (now - history->fills->time + HOUR_SECONDS < 2 * period + trend->span)
         return false;
     for (int ago = 1; ago <= 2; ago++) {
         const struct fill *before = nearest(history, now - ago * period - trend->span);
@@ -183,25 +183,27 @@ static bool overrules(const struct history *history, const struct trend *shorter
         return known(shorter->pace);
     return shorter->rises && shorter->pace * reach > history->last->room &&
            (!longer->rises || shorter->pace > 1.5 * longer->pace) &&
-           !is_routine(history, shorter, DAY) && !is_routine(history, shorter, WEEK);
+           !is_routine(history, shorter, DAY_SECONDS) && !is_routine(history, shorter, WEEK);
 }
 
 /* cycle becomes the time between regular clean-ups, or 0. */
 static struct trend choose_trend(const struct history *history, double *cycle)
 {
     const struct trend month = trend_by_calendar(history, WEEK, 4);
-    const struct trend week = trend_by_calendar(history, DAY, 7);
-    const struct trend day = trend_of_last(history, DAY);
-    const struct trend hours = trend_of_last(history, 2 * HOUR);
+    const struct trend week = trend_by_calendar(history, DAY_SECONDS, 7);
+    const struct trend day = trend_of_last(history, DAY_SECONDS);
+    const struct trend hours = trend_of_last(history, 2 * HOUR_SECONDS);
 
     const bool cleaned_weekly = known(month.pace) && week.rises && is_routine(history, &week, WEEK);
     const bool grows_weekly = !week.rises && month.rises && month.latest_pace > month.pace / 2;
     struct trend chosen = cleaned_weekly || grows_weekly || !known(week.pace) ? month : week;
     if (overrules(history, &day, &chosen, WEEK))
         chosen = day;
-    if (overrules(history, &hours, &chosen, DAY))
+    if (overrules(history, &hours, &chosen, DAY_SECONDS))
         chosen = hours;
-    *cycle = cleaned_weekly ? WEEK : day.rises && is_routine(history, &day, DAY) ? DAY : 0;
+    *cycle = cleaned_weekly                                        ? WEEK
+             : day.rises && is_routine(history, &day, DAY_SECONDS) ? DAY_SECONDS
+                                                                   : 0;
     return chosen;
 }
 
@@ -241,10 +243,10 @@ static void describe_upset(struct forecast *forecast, const struct part *odd)
 
 static enum outlook judge(const struct trend *trend, double room, bool cleaned)
 {
-    const double horizon = trend->span < HOUR ? SHORT_HORIZON : HORIZON;
+    const double horizon = trend->span < HOUR_SECONDS ? SHORT_HORIZON : HORIZON;
     if (trend->rises && room <= trend->pace * trend->span * horizon)
         return OUTLOOK_FILLING;
-    if (!known(trend->pace) || trend->span < HOUR)
+    if (!known(trend->pace) || trend->span < HOUR_SECONDS)
         return OUTLOOK_TOO_SHORT;
     if (cleaned)
         return OUTLOOK_CLEANED;
@@ -258,7 +260,7 @@ static enum outlook judge(const struct trend *trend, double room, bool cleaned)
 static bool is_stale(const struct history *history, double now)
 {
     const double usual_gap = history->count > 1 ? history->last->time - history->last[-1].time : 0;
-    return now - history->last->time > fmax(HOUR, fmin(3 * usual_gap, 2 * DAY));
+    return now - history->last->time > fmax(HOUR_SECONDS, fmin(3 * usual_gap, 2 * DAY_SECONDS));
 }
 
 struct forecast forecast_make(struct fill *fills, size_t count, double now)

@@ -2,6 +2,7 @@
 
 #include "reporter/render/disk_text.h"
 
+#include "common/dates.h"
 #include "common/units.h"
 #include "reporter/disk/document.h"
 #include "reporter/render/grid.h"
@@ -9,22 +10,20 @@
 
 #include <time.h>
 
-#define HOUR 3600.0
-#define DAY (24 * HOUR)
 #define INDENT "          "
 
 struct label disk_text_span(double seconds)
 {
-    const double unit = seconds >= 2 * DAY    ? DAY
-                        : seconds >= 2 * HOUR ? HOUR
-                        : seconds >= 120      ? 60
-                                              : 1;
+    const double unit = seconds >= 2 * DAY_SECONDS    ? DAY_SECONDS
+                        : seconds >= 2 * HOUR_SECONDS ? HOUR_SECONDS
+                        : seconds >= 120              ? 60
+                                                      : 1;
     if (known(seconds))
         return units_label("%.0f%s", fmax(seconds, 0) / unit,
-                           unit == DAY    ? "d"
-                           : unit == HOUR ? "h"
-                           : unit == 60   ? "m"
-                                          : "s");
+                           unit == DAY_SECONDS    ? "d"
+                           : unit == HOUR_SECONDS ? "h"
+                           : unit == 60           ? "m"
+                                                  : "s");
     return units_label("-");
 }
 
@@ -122,14 +121,14 @@ static void print_outlook(const struct page *page, const cJSON *resource,
     const double seconds = json_get_figure(resource, "basis_seconds");
     const double left = json_get_figure(resource, "seconds_to_full");
     const struct label basis = disk_text_span(seconds);
-    const bool hourly = seconds < DAY / 2;
+    const bool hourly = seconds < 12 * HOUR_SECONDS;
     char pace[100];
     snprintf(pace, sizeof(pace), "the last %s's pace of %s %s", basis.text,
              amount(fabs(json_get_figure(resource, "growth_per_day")) / (hourly ? 24 : 1)).text,
              hourly ? "an hour" : "a day");
     if (same(outlook, "filling"))
         page_paragraph(page, INDENT, "Full in %s (%s), at %s.", disk_text_span(left).text,
-                       date_of(now + left, left < 2 * DAY).text, pace);
+                       date_of(now + left, left < 2 * DAY_SECONDS).text, pace);
     else if (same(outlook, "growing"))
         page_paragraph(page, INDENT, "No date yet, at %s.", pace);
     else if (same(outlook, "shrinking"))
@@ -177,7 +176,7 @@ static void print_resource(const struct page *page, const char *title, const cJS
         fputs(INDENT, page->out);
         page_sparkline(page, history, 1, PAGE_WIDTH);
         const double from = json_get_figure(resource, "history_from_time");
-        fprintf(page->out, "  since %s\n", date_of(from, now - from < 2 * DAY).text);
+        fprintf(page->out, "  since %s\n", date_of(from, now - from < 2 * DAY_SECONDS).text);
     }
 }
 

@@ -1,12 +1,13 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "common/slurm/hostlist.h"
 #include "reporter/aspects/aspect.h"
 #include "reporter/group/spread.h"
 #include "reporter/repeat/repeatability.h"
 #include "sql/repeats.h"
 
-enum { MIN_RUNS = 5, MAX_RUNS = 20, MIN_SECONDS_LOST = 60, DAY = 86400 };
+enum { MIN_RUNS = 5, MAX_RUNS = 20, MIN_SECONDS_LOST = 60 };
 /* As quantity_distance() has it: 1.5 times. */
 #define MIN_DISTANCE (1 / 3.0)
 
@@ -128,8 +129,8 @@ static bool is_on_usual_nodes(const cJSON *row, const cJSON *earlier)
 static int blame_node(cJSON *about, struct store *store, const cJSON *row, struct errtext *err)
 {
     const struct slow_query query = {json_get_text(row, "cluster"), json_get_text(row, "user_name"),
-                                     json_get_figure(row, "start_time") - DAY,
-                                     json_get_figure(row, "end_time") + DAY};
+                                     json_get_figure(row, "start_time") - DAY_SECONDS,
+                                     json_get_figure(row, "end_time") + DAY_SECONDS};
     cJSON *nodes = repeats_slow_nodes(store, &query, err);
     if (!nodes)
         return -1;

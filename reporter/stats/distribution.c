@@ -1,9 +1,10 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "reporter/stats/distribution.h"
 #include "reporter/stats/median.h"
 
-enum { MAX_BINS = 24, MINUTE = 60, HOUR = 3600, DAY = 86400 };
+enum { MAX_BINS = 24 };
 
 void distribution_add_statistics(cJSON *object, double *values, size_t count)
 {
@@ -28,9 +29,12 @@ void distribution_add_statistics(cJSON *object, double *values, size_t count)
 /* Where a bin begins; UNKNOWN past the last, which has no end. */
 static double bin_start(enum unit unit, size_t bin)
 {
-    static const double times[] = {0,    10,       MINUTE,   5 * MINUTE, 15 * MINUTE,
-                                   HOUR, 2 * HOUR, 4 * HOUR, 8 * HOUR,   12 * HOUR,
-                                   DAY,  2 * DAY,  4 * DAY,  7 * DAY,    14 * DAY};
+    /* clang-format off */
+    static const double times[] = {
+        0, 10, 60, 5 * 60, 15 * 60,
+        HOUR_SECONDS, 2 * HOUR_SECONDS, 4 * HOUR_SECONDS, 8 * HOUR_SECONDS, 12 * HOUR_SECONDS,
+        DAY_SECONDS, 2 * DAY_SECONDS, 4 * DAY_SECONDS, 7 * DAY_SECONDS, 14 * DAY_SECONDS};
+    /* clang-format on */
     if (unit == UNIT_SECONDS)
         return bin < ARRAY_SIZE(times) ? times[bin] : UNKNOWN;
     if (unit == UNIT_SHARE)

@@ -1,9 +1,10 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "common/jobname.h"
 #include "common/units.h"
 #include "reporter/stats/grouping.h"
-#include "reporter/usage/read/report_toml.h"
+#include "reporter/usage/config/report_toml.h"
 
 #include <time.h>
 
@@ -56,16 +57,16 @@ static int32_t place_by_name(struct grouping *grouping, const struct ended_job *
 /* Empty for a day on which the clocks change. */
 static struct known_day day_around(double moment, int32_t group)
 {
-    enum { DAY = 86400 };
     struct tm now, first, last;
     if (!localtime_r(&(time_t){(time_t)moment}, &now))
         return (struct known_day){0};
-    const time_t start = (time_t)moment - (now.tm_hour * 3600 + now.tm_min * 60 + now.tm_sec);
+    const time_t start =
+        (time_t)moment - (now.tm_hour * HOUR_SECONDS + now.tm_min * 60 + now.tm_sec);
     if (start < 0 || !localtime_r(&start, &first) ||
-        !localtime_r(&(time_t){start + DAY - 1}, &last) || first.tm_gmtoff != now.tm_gmtoff ||
-        last.tm_gmtoff != now.tm_gmtoff)
+        !localtime_r(&(time_t){start + DAY_SECONDS - 1}, &last) ||
+        first.tm_gmtoff != now.tm_gmtoff || last.tm_gmtoff != now.tm_gmtoff)
         return (struct known_day){0};
-    return (struct known_day){(double)start, (double)(start + DAY), group};
+    return (struct known_day){(double)start, (double)(start + DAY_SECONDS), group};
 }
 
 int32_t grouping_place(struct grouping *grouping, const struct ended_job *job)
@@ -75,7 +76,8 @@ int32_t grouping_place(struct grouping *grouping, const struct ended_job *job)
         return 0;
     if (!grouping_is_by_date(grouping->by) || !(moment >= 0 && moment < 1e10))
         return place_by_name(grouping, job);
-    struct known_day *day = &grouping->days[(size_t)(moment / 3600) % ARRAY_SIZE(grouping->days)];
+    struct known_day *day =
+        &grouping->days[(size_t)(moment / HOUR_SECONDS) % ARRAY_SIZE(grouping->days)];
     if (moment >= day->from && moment < day->to)
         return day->group;
     const int32_t group = place_by_name(grouping, job);

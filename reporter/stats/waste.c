@@ -1,9 +1,8 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "reporter/job/gpu_idle.h"
 #include "reporter/stats/waste.h"
-
-#define HOUR 3600.0
 
 /* One job's, in the resource's unit times seconds. */
 struct holding {
@@ -49,8 +48,8 @@ static struct holding memory_of(const struct ended_job *job)
 static struct holding in_hours(struct holding holding)
 {
     const bool is_more = holding.measured > holding.held || isnan(holding.held);
-    return (struct holding){(is_more ? holding.measured : holding.held) / HOUR,
-                            holding.measured / HOUR, holding.idle / HOUR};
+    return (struct holding){(is_more ? holding.measured : holding.held) / HOUR_SECONDS,
+                            holding.measured / HOUR_SECONDS, holding.idle / HOUR_SECONDS};
 }
 
 static inline void add_holding(struct waste *waste, struct holding holding, const char *id)

@@ -3,7 +3,7 @@ libreporter_a_SOURCES += \
 	reporter/usage/config/families.c \
 	reporter/usage/config/file.c reporter/usage/config/file.h \
 	reporter/usage/config/nodes.c \
-	reporter/usage/config/report_toml.c \
+	reporter/usage/config/report_toml.c reporter/usage/config/report_toml.h \
 	reporter/usage/data.h \
 	reporter/usage/drafts/draft.c reporter/usage/drafts/draft.h \
 	reporter/usage/drafts/init.c \
@@ -41,10 +41,10 @@ libreporter_a_SOURCES += \
 	reporter/usage/read/meters.c \
 	reporter/usage/read/names.c reporter/usage/read/names.h \
 	reporter/usage/read/nodemap.c reporter/usage/read/nodemap.h \
+	reporter/usage/read/nodemap_place.c \
 	reporter/usage/read/partitions.c reporter/usage/read/partitions.h \
 	reporter/usage/read/progress.c reporter/usage/read/progress.h \
 	reporter/usage/read/reading.c reporter/usage/read/reading.h \
-	reporter/usage/read/report_toml.h \
 	reporter/usage/read/sampled_nodes.c \
 	reporter/usage/read/samples.c reporter/usage/read/samples.h \
 	reporter/usage/read/sessions.c \

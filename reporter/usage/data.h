@@ -15,8 +15,7 @@ enum { USAGE_NONE = -1 }; /* in place of an index */
 #define USAGE_MADE_UP_CLUSTER "made-up"
 #define USAGE_MADE_UP_NOTICE                                                                       \
     "This site is made up. Its people, jobs and figures come from \"nomad demo\", and describe "   \
-    "no "                                                                                          \
-    "real cluster."
+    "no real cluster."
 
 struct usage_label {
     char text[96];
@@ -32,6 +31,12 @@ struct usage_month {
     int year, month; /* 2026, 3 */
     struct usage_span span;
 };
+
+/* How many months it is after January of the year 0. */
+static inline int usage_month_number(struct usage_month month)
+{
+    return month.year * 12 + month.month - 1;
+}
 
 enum usage_class_kind {
     CLASS_TIER,    /* one of the institution's tiers, or "all nodes" */

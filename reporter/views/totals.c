@@ -29,7 +29,7 @@ static size_t add_day(struct store *store, const struct viewer *viewer, double s
     sqlite3_stmt *rows =
         db_query(store, of_day,
                  DB_VALUES(VIEWER_VALUES(viewer), db_figure(start),
-                           db_figure(rollup_midnight(start, 1)), db_text(store->only_cluster)));
+                           db_figure(dates_midnight(start, 1)), db_text(store->only_cluster)));
     while (db_next(store, rows)) {
         cJSON *day = jobrows_to_json(store, rows);
         const bool is_open = json_get_figure(day, "is_open") == 1;
@@ -44,17 +44,17 @@ static size_t add_day(struct store *store, const struct viewer *viewer, double s
 cJSON *view_totals(const struct view_request *request, struct errtext *err)
 {
     const struct job_filter *filter = &request->options.filter;
-    const double to = rollup_midnight(known_or(filter->to - 1, clock_read(CLOCK_REALTIME)), 1);
-    const double asked = known_or(filter->from, rollup_midnight(to, -DEFAULT_DAYS));
-    const double from = rollup_midnight(fmax(asked, rollup_midnight(to, -MAX_DAYS)), 0);
+    const double to = dates_midnight(known_or(filter->to - 1, clock_read(CLOCK_REALTIME)), 1);
+    const double asked = known_or(filter->from, dates_midnight(to, -DEFAULT_DAYS));
+    const double from = dates_midnight(fmax(asked, dates_midnight(to, -MAX_DAYS)), 0);
     const struct viewer viewer = jobrows_viewer(request->store);
     cJSON *document = cJSON_CreateObject();
     json_add_figure(document, "from_time", from);
     json_add_figure(document, "to_time", to);
     cJSON *days = cJSON_AddArrayToObject(document, "days");
     size_t withheld = 0;
-    for (int day = 0; day < MAX_DAYS && rollup_midnight(from, day) < to; day++)
-        withheld += add_day(request->store, &viewer, rollup_midnight(from, day), days);
+    for (int day = 0; day < MAX_DAYS && dates_midnight(from, day) < to; day++)
+        withheld += add_day(request->store, &viewer, dates_midnight(from, day), days);
     json_add_figure(document, "days_withheld", (double)withheld);
     if (db_finish(request->store, err) == 0)
         return document;

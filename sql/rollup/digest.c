@@ -195,8 +195,8 @@ void digest_read(struct digest *digest, double hour, bool expired)
     forget_strands(digest);
     digest->hour = hour;
     digest->expired = expired;
-    digest->day_start = rollup_midnight(hour, 0);
-    digest->day_end = rollup_midnight(hour, 1);
+    digest->day_start = dates_midnight(hour, 0);
+    digest->day_end = dates_midnight(hour, 1);
     sqlite3_stmt *rows =
         db_bind(digest->store, digest->read_raw, DB_VALUES(db_figure(hour), db_integer(expired)));
     while (db_next(digest->store, rows)) {

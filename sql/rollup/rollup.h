@@ -3,26 +3,12 @@
 #ifndef NOMAD_ROLLUP_H
 #define NOMAD_ROLLUP_H
 
+#include "common/dates.h"
 #include "sql/store.h"
-
-#include <time.h>
-
-enum { HOUR_SECONDS = 3600, DAY_SECONDS = 24 * HOUR_SECONDS };
 
 static inline double rollup_hour_of(double time)
 {
     return floor(time / HOUR_SECONDS) * HOUR_SECONDS;
-}
-
-/* The local midnight that begins the day so many days after time's. */
-static inline double rollup_midnight(double time, int days_later)
-{
-    struct tm day = {0};
-    localtime_r(&(time_t){(time_t)time}, &day);
-    return (double)mktime(&(struct tm){.tm_year = day.tm_year,
-                                       .tm_mon = day.tm_mon,
-                                       .tm_mday = day.tm_mday + days_later,
-                                       .tm_isdst = -1});
 }
 
 /* Roll up the hours that have ended by now, and those that late rows came for. A table that fails

@@ -24,11 +24,11 @@ static void see_times(struct days_seen *seen, const struct history_query *query,
     while (db_next(store, rows)) {
         const double time = sqlite3_column_double(rows, 0) + (daily ? HALF_DAY : 0);
         if (!(time < seen->end)) {
-            seen->end = rollup_midnight(time, 1);
+            seen->end = dates_midnight(time, 1);
             seen->count++;
         }
         if (!known(seen->first))
-            seen->first = daily ? rollup_midnight(time, 0) : rollup_hour_of(time);
+            seen->first = daily ? dates_midnight(time, 0) : rollup_hour_of(time);
         seen->last =
             daily ? fmin(seen->end, pieces->raw_from) : rollup_hour_of(time) + HOUR_SECONDS;
     }
@@ -50,7 +50,7 @@ int history_coverage(const struct history_query *query, const char *table,
         coverage->from = fmax(seen.first, query->from);
         coverage->to = fmin(seen.last, query->to);
         coverage->days_missed =
-            (int)round((seen.end - rollup_midnight(seen.first, 0)) / DAY_SECONDS) - seen.count;
+            (int)round((seen.end - dates_midnight(seen.first, 0)) / DAY_SECONDS) - seen.count;
     }
     coverage->has_late_rows =
         db_run(store, "SELECT 1 FROM rollup_queue WHERE name = ?1 AND" WITHIN,

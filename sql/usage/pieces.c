@@ -19,8 +19,8 @@ struct pieces pieces_of(struct store *store, const char *table, double from, dou
 {
     struct pieces pieces = {.from = fmax(from, 0), .to = fmin(to, LATEST_TIME)};
     pieces.has_rollups = tables_has_rollups(store, table);
-    pieces.days_from = rollup_midnight(pieces.from, 0) - HALF_DAY;
-    pieces.days_to = rollup_midnight(pieces.to - 1, 1) - HALF_DAY;
+    pieces.days_from = dates_midnight(pieces.from, 0) - HALF_DAY;
+    pieces.days_to = dates_midnight(pieces.to - 1, 1) - HALF_DAY;
     pieces.raw_from =
         fmax(pieces.from, pieces.has_rollups ? fmin(rolled_up_until(store, table), pieces.to) : 0);
     return pieces;

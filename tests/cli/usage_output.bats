@@ -124,5 +124,5 @@ report() {
     files=(reporter/usage/sections/*.[ch] reporter/usage/{data,sheet}.h)
     ((${#files[@]} > 14))
     run -0 grep -h '^ *# *include *"' "${files[@]}"
-    run -1 grep -vE '"(config|common/(base|units|text)|reporter/stats/median|reporter/usage/(data|sheet|sections/[a-z_]+))\.h"' <<<"$output"
+    run -1 grep -vE '"(config|common/(base|dates|units|text)|reporter/stats/median|reporter/usage/(data|sheet|sections/[a-z_]+))\.h"' <<<"$output"
 }

@@ -1,7 +1,7 @@
 #include "tests/fuzz/support/fuzz.h"
 
 #include "common/files.h"
-#include "reporter/usage/read/report_toml.h"
+#include "reporter/usage/config/report_toml.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/support/unit.h"
 
-#include "reporter/usage/read/report_toml.h"
+#include "reporter/usage/config/report_toml.h"
 
 #include <time.h>
 
@@ -109,7 +109,6 @@ static void the_example_sets_every_kind_of_key(void **state)
     assert_int_equal(usage_config_read(&config, EXAMPLE, "c1", &err), 0);
     assert_int_equal(config.node_count, 24 + 4 + 3 + 6);
     assert_false(config.tiers[3].institutional);
-    assert_true(config.has_wait_tiers);
     assert_text(config.wait_tiers.list[1], "bigmem");
     assert_text(config.partition_classes.list[0].value, "standard");
     assert_text(config.tier_partitions.list[0].key, "large");

@@ -2,7 +2,7 @@
  * checked on paper. */
 #include "tests/unit/support/usage_sheet.h"
 
-#include "reporter/usage/read/samples.h"
+#include "reporter/usage/read/calendar.h"
 
 #include <time.h>
 
@@ -16,7 +16,7 @@ static struct usage_run run;
 
 static struct usage_month month(int year, int number)
 {
-    return samples_month(year * 12 + number - 1);
+    return calendar_month(year * 12 + number - 1);
 }
 
 /* In 2025, one run holds 50 of the institution's 100 cores all year. */

@@ -22,12 +22,6 @@ static const struct usage_capacity defaults = {
     .horizon_years = 10,
 };
 
-static const struct toml_value *take(const struct toml_value *const tables[2], const char *key)
-{
-    const struct toml_value *for_all = toml_take(tables[0], key), *own = toml_take(tables[1], key);
-    return own ? own : for_all;
-}
-
 static void read_weight_range(struct config_file *file, const struct toml_value *range,
                               struct usage_capacity *capacity)
 {
@@ -99,23 +93,21 @@ static void read_planned(struct config_file *file, const struct toml_value *valu
 void config_read_capacity(struct config_file *file, const struct toml_value *for_all,
                           const struct toml_value *own, struct usage_capacity *capacity)
 {
-    const struct toml_value *const tables[] = {
-        config_typed(file, for_all, TOML_TABLE, "{ practical = 0.75 }"),
-        config_typed(file, own, TOML_TABLE, "{ practical = 0.75 }"),
-    };
+    for_all = config_typed(file, for_all, TOML_TABLE, "{ practical = 0.75 }");
+    own = config_typed(file, own, TOML_TABLE, "{ practical = 0.75 }");
     *capacity = defaults;
-    config_number(file, take(tables, "practical"), 0.05, 1, &capacity->practical);
-    config_number(file, take(tables, "core_weight"), LEAST_WEIGHT, MOST_WEIGHT,
+    config_number(file, config_inherited(for_all, own, "practical"), 0.05, 1, &capacity->practical);
+    config_number(file, config_inherited(for_all, own, "core_weight"), LEAST_WEIGHT, MOST_WEIGHT,
                   &capacity->core_weight);
-    read_weight_range(file, take(tables, "core_weight_range"), capacity);
-    config_number(file, take(tables, "hours_per_year"), 1, LEAP_YEAR_HOURS,
+    read_weight_range(file, config_inherited(for_all, own, "core_weight_range"), capacity);
+    config_number(file, config_inherited(for_all, own, "hours_per_year"), 1, LEAP_YEAR_HOURS,
                   &capacity->hours_per_year);
-    read_base(file, take(tables, "base"), capacity);
-    read_growth(file, take(tables, "growth"), capacity);
-    read_planned(file, take(tables, "planned"), capacity);
+    read_base(file, config_inherited(for_all, own, "base"), capacity);
+    read_growth(file, config_inherited(for_all, own, "growth"), capacity);
+    read_planned(file, config_inherited(for_all, own, "planned"), capacity);
     double years = defaults.horizon_years;
-    config_count(file, take(tables, "horizon_years"), 1, 50, &years);
+    config_count(file, config_inherited(for_all, own, "horizon_years"), 1, 50, &years);
     capacity->horizon_years = (int)years;
-    config_ignore_rest(file, tables[0]);
-    config_ignore_rest(file, tables[1]);
+    config_ignore_rest(file, for_all);
+    config_ignore_rest(file, own);
 }

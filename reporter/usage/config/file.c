@@ -43,6 +43,13 @@ void config_ignore_rest(struct config_file *file, const struct toml_value *table
     }
 }
 
+const struct toml_value *config_inherited(const struct toml_value *for_all,
+                                          const struct toml_value *own, const char *key)
+{
+    const struct toml_value *general = toml_take(for_all, key), *special = toml_take(own, key);
+    return special ? special : general;
+}
+
 static const char *name_of(const struct toml_value *value)
 {
     return value->key ? value->key : "each entry of the list";

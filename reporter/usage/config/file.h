@@ -5,7 +5,7 @@
 #define USAGE_CONFIG_FILE_H
 
 #include "common/toml.h"
-#include "reporter/usage/read/report_toml.h"
+#include "reporter/usage/config/report_toml.h"
 
 struct config_file {
     const char *path;
@@ -24,6 +24,9 @@ void *config_allocated(struct config_file *file, void *memory);
 /* Note for the warning each key of the table that was not taken. Accepts NULL. */
 void config_ignore_rest(struct config_file *file, const struct toml_value *table);
 
+/* Takes key from both tables, and returns the cluster's own value if it has one. */
+const struct toml_value *config_inherited(const struct toml_value *for_all,
+                                          const struct toml_value *own, const char *key);
 /* value if it is of that type, or else NULL. example shows one. */
 const struct toml_value *config_typed(struct config_file *file, const struct toml_value *value,
                                       enum toml_type type, const char *example);

@@ -101,7 +101,6 @@ static void read_tier_lists(struct config_file *file, const struct toml_value *c
     list = toml_take(cluster, "wait_tiers");
     const struct usage_texts *waits = &config->wait_tiers;
     config_texts(file, list, &config->wait_tiers);
-    config->has_wait_tiers = waits->count > 0;
     for (size_t i = 0; !file->failed && i < waits->count; i++)
         find_tier(file, config, place_of(list, waits->list[i]), waits->list[i], "");
 }
@@ -159,13 +158,6 @@ static void read_teaching(struct config_file *file, const struct toml_value *val
     config_ignore_rest(file, teaching);
 }
 
-static const struct toml_value *inherited(const struct toml_value *report,
-                                          const struct toml_value *cluster, const char *key)
-{
-    const struct toml_value *for_all = toml_take(report, key), *own = toml_take(cluster, key);
-    return own ? own : for_all;
-}
-
 static void read_tables(struct config_file *file, const struct toml_value *root, const char *name,
                         struct usage_config *config)
 {
@@ -176,7 +168,8 @@ static void read_tables(struct config_file *file, const struct toml_value *root,
 
     config_texts(file, toml_take(report, "exclude_users"), &config->exclude_users);
     config_texts(file, toml_take(cluster, "exclude_users"), &config->exclude_users);
-    config_count(file, inherited(report, cluster, "min_cell"), 0, MAX_MIN_CELL, &config->min_cell);
+    config_count(file, config_inherited(report, cluster, "min_cell"), 0, MAX_MIN_CELL,
+                 &config->min_cell);
     config_date(file, toml_take(cluster, "gpu_accounting_start"), &config->gpu_accounting_start);
     config_read_nodes(file, cluster, config);
     read_tier_lists(file, cluster, config);
@@ -185,8 +178,9 @@ static void read_tables(struct config_file *file, const struct toml_value *root,
     read_teaching(file, toml_take(report, "teaching"), config);
     config_read_capacity(file, toml_take(report, "capacity"), toml_take(cluster, "capacity"),
                          &config->capacity);
-    config->gpu_families = config_read_families(file, inherited(report, cluster, "gpu_families"));
-    const struct toml_value *families = inherited(report, cluster, "families");
+    config->gpu_families =
+        config_read_families(file, config_inherited(report, cluster, "gpu_families"));
+    const struct toml_value *families = config_inherited(report, cluster, "families");
     config->families = families ? config_read_families(file, families) : config->gpu_families;
 
     config_ignore_rest(file, cluster);

@@ -43,21 +43,19 @@ int draft_finish(FILE *draft, const char *path, struct errtext *err)
     return errtext_set(err, "cannot write %s: %s", path, strerror(errno));
 }
 
-void draft_announce(const char *path, size_t count, const char *noun, const char *key, bool json,
-                    const char *next_step)
+int draft_announce(const char *path, size_t count, const char *noun, const char *key, bool json,
+                   const char *next_step)
 {
     char shown[PATH_MAX];
     text_for_display(shown, sizeof(shown), path, PATH_MAX, json || text_env_is_utf8(environ));
     if (!json) {
         printf("Wrote %s to %s. %s\n", units_count((double)count, noun).text, shown, next_step);
-        return;
+        return EXIT_SUCCESS;
     }
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "file", shown);
     cJSON_AddNumberToObject(document, key, (double)count);
-    char *text = cJSON_PrintUnformatted(document);
-    if (text)
-        puts(text);
-    free(text);
+    const int status = json_print_line(document);
     cJSON_Delete(document);
+    return status;
 }

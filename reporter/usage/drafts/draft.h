@@ -12,8 +12,9 @@ char *draft_path(const char *out, const char *name);
 FILE *draft_create(const char *path, struct errtext *err);
 /* Close it. What could not be written whole is removed. Returns 0 or -1. */
 int draft_finish(FILE *draft, const char *path, struct errtext *err);
-/* Print how many things it lists, or with json {"file": path, key: count}. */
-void draft_announce(const char *path, size_t count, const char *noun, const char *key, bool json,
-                    const char *next_step);
+/* Print how many things it lists, or with json {"file": path, key: count}. Returns the status to
+ * exit with. */
+int draft_announce(const char *path, size_t count, const char *noun, const char *key, bool json,
+                   const char *next_step);
 
 #endif

@@ -2,9 +2,9 @@
 #include "config.h"
 
 #include "common/text.h"
+#include "reporter/usage/config/report_toml.h"
 #include "reporter/usage/drafts/draft.h"
 #include "reporter/usage/drafts/inventory.h"
-#include "reporter/usage/read/report_toml.h"
 #include "reporter/usage/subcommands.h"
 
 #include <sys/stat.h>
@@ -37,12 +37,13 @@ int usage_init(const struct usage_request *request)
             : inventory_read(&inventory, request, &err);
     if (result == 0)
         result = write_draft(&inventory, path, &err);
-    if (result == 0)
-        draft_announce(path, inventory.count, "node", "nodes", request->json,
-                       inventory.from_jobs
-                           ? "Name its tiers, mark the labs' nodes, and fill in the cores."
-                           : "Name its tiers, and mark the labs' nodes.");
+    const char *next_step = inventory.from_jobs
+                                ? "Name its tiers, mark the labs' nodes, and fill in the cores."
+                                : "Name its tiers, and mark the labs' nodes.";
+    const int exit_status = result == 0 ? draft_announce(path, inventory.count, "node", "nodes",
+                                                         request->json, next_step)
+                                        : text_complain("%s", err.text);
     inventory_clear(&inventory);
     free(path);
-    return result == 0 ? EXIT_SUCCESS : text_complain("%s", err.text);
+    return exit_status;
 }

@@ -61,22 +61,27 @@ static int write_people(const struct reading *reading, const char *path, struct 
     return out ? draft_finish(out, path, err) : -1;
 }
 
+static int draft_people(const struct usage_request *request, const char *path)
+{
+    struct errtext err;
+    /* Now, so that a refusal does not wait for the jobs to be read, and again after that. */
+    if (check_place(path, &err) != 0)
+        return text_complain("%s", err.text);
+    struct reading reading;
+    const bool failed =
+        reading_begin(&reading, request, &err) != 0 || write_people(&reading, path, &err) != 0;
+    const size_t count = reading.data.person_count;
+    reading_clear(&reading);
+    if (failed)
+        return text_complain("%s", err.text);
+    return draft_announce(path, count, "username", "people", request->json,
+                          "Fill it in, then pass it with --user-map.");
+}
+
 int usage_people(const struct usage_request *request)
 {
     char *path = request->out ? draft_path(request->out, "users.csv") : strdup("users.csv");
-    if (!path)
-        return text_complain("out of memory");
-    struct errtext err;
-    /* Now, so that a refusal does not wait for the jobs to be read, and again after that. */
-    int result = check_place(path, &err);
-    if (result == 0) {
-        struct reading reading;
-        result = reading_begin(&reading, request, &err) ? -1 : write_people(&reading, path, &err);
-        if (result == 0)
-            draft_announce(path, reading.data.person_count, "username", "people", request->json,
-                           "Fill it in, then pass it with --user-map.");
-        reading_clear(&reading);
-    }
+    const int status = path ? draft_people(request, path) : text_complain("out of memory");
     free(path);
-    return result == 0 ? EXIT_SUCCESS : text_complain("%s", err.text);
+    return status;
 }

@@ -2,48 +2,40 @@
 
 #include "reporter/usage/read/calendar.h"
 
-#include <time.h>
+#include "common/dates.h"
 
-static struct tm local_date(double time)
+struct usage_month calendar_month(int number)
 {
-    struct tm date = {0};
-    localtime_r(&(time_t){(time_t)time}, &date);
-    return date;
-}
-
-static double start_of_day(int tm_year, int tm_mon, int day)
-{
-    struct tm date = {.tm_year = tm_year, .tm_mon = tm_mon, .tm_mday = day, .tm_isdst = -1};
-    return (double)mktime(&date);
+    const int year = number / 12, month = number % 12 + 1;
+    return (struct usage_month){
+        year, month, {dates_start(year, month, 1), dates_start(year, month + 1, 1)}};
 }
 
 double calendar_years_on(double time, int years)
 {
-    const struct tm date = local_date(time);
-    return start_of_day(date.tm_year + years, date.tm_mon, date.tm_mday);
+    const struct tm date = dates_local(time);
+    return dates_start(date.tm_year + 1900 + years, date.tm_mon + 1, date.tm_mday);
 }
 
 bool calendar_list_months(struct usage_data *data)
 {
-    const struct tm first = local_date(data->period.from);
-    for (int month = first.tm_mon;; month++) {
-        const struct usage_span span = {start_of_day(first.tm_year, month, 1),
-                                        start_of_day(first.tm_year, month + 1, 1)};
-        if (span.from >= data->period.to)
+    const struct tm first = dates_local(data->period.from);
+    for (int number = (first.tm_year + 1900) * 12 + first.tm_mon;; number++) {
+        const struct usage_month month = calendar_month(number);
+        if (month.span.from >= data->period.to)
             return true;
         struct usage_month *months = with_room(data->months, data->month_count, sizeof(*months));
         if (!months)
             return false;
         data->months = months;
-        months[data->month_count++] =
-            (struct usage_month){1900 + first.tm_year + month / 12, 1 + month % 12, span};
+        months[data->month_count++] = month;
     }
 }
 
 struct usage_label calendar_date(double time)
 {
     struct usage_label label;
-    const struct tm date = local_date(time);
+    const struct tm date = dates_local(time);
     strftime(label.text, sizeof(label.text), "%Y-%m-%d", &date);
     return label;
 }

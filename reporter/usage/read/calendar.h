@@ -4,8 +4,8 @@
 
 #include "reporter/usage/data.h"
 
-#define CALENDAR_DAY 86400.0
-
+/* The reverse of usage_month_number(). */
+struct usage_month calendar_month(int number);
 /* The start of the day with time's date, so many years later. */
 double calendar_years_on(double time, int years);
 /* Fill data's months from its period. Returns false if memory runs out. */

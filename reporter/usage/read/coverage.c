@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "common/units.h"
 #include "reporter/usage/read/calendar.h"
 #include "reporter/usage/read/coverage.h"
@@ -51,10 +52,8 @@ static const char *lack(const struct ledger *ledger, enum ledger_field field)
 static void add_counted_gap(struct usage_source *source, size_t count, const char *noun,
                             const char *rest)
 {
-    struct errtext gap;
-    errtext_set(&gap, "%s %s", units_count((double)count, noun).text, rest);
     if (count > 0)
-        samples_note_gap(source, "%s", gap.text);
+        samples_note_gap(source, "%s %s", units_count((double)count, noun).text, rest);
 }
 
 static void widen(struct usage_span *span, const struct usage_run *run)
@@ -137,14 +136,11 @@ static const char *why_no_runs(const struct ledger *ledger)
 /* The maximum covers every hour of the period, so records that do not make each share too small. */
 static void add_missing_time(struct usage_source *source, const struct usage_data *data)
 {
-    struct errtext gap;
-    const double slack = fmin(7 * CALENDAR_DAY, (data->period.to - data->period.from) / 2);
-    errtext_set(&gap, "no jobs before %s", calendar_date(source->covered.from).text);
+    const double slack = fmin(7 * DAY_SECONDS, (data->period.to - data->period.from) / 2);
     if (source->covered.from > data->period.from + slack)
-        samples_note_gap(source, "%s", gap.text);
-    errtext_set(&gap, "no jobs after %s", calendar_date(source->covered.to).text);
+        samples_note_gap(source, "no jobs before %s", calendar_date(source->covered.from).text);
     if (source->covered.to < data->period.to - slack)
-        samples_note_gap(source, "%s", gap.text);
+        samples_note_gap(source, "no jobs after %s", calendar_date(source->covered.to).text);
     size_t empty = 0;
     for (size_t i = 0; i < data->month_count; i++)
         empty += data->all_core_hours[i] == 0 && data->months[i].span.from > source->covered.from &&

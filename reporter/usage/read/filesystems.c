@@ -4,6 +4,7 @@
 #include "common/mount.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "reporter/usage/read/calendar.h"
 #include "reporter/usage/read/samples.h"
 
 #include <limits.h>
@@ -181,7 +182,7 @@ static bool list_one(struct usage_data *data, const struct volume *volume, size_
     if (!months)
         return false;
     for (size_t i = 0; i < volume->high_count; i++)
-        months[i] = (struct usage_fullest){samples_month(volume->highs[i].month),
+        months[i] = (struct usage_fullest){calendar_month(volume->highs[i].month),
                                            volume->highs[i].used_bytes};
     list[data->filesystem_count++] = (struct usage_filesystem){
         .label = volume->label,
@@ -243,8 +244,8 @@ static void describe(struct usage_data *data, size_t unsampled)
                                  last = filesystem->months[filesystem->month_count - 1].month;
         source->covered.from = fmin(source->covered.from, first.span.from);
         source->covered.to = fmax(source->covered.to, filesystem->last_time);
-        with_holes += (last.year - first.year) * 12 + last.month - first.month >=
-                      (int)filesystem->month_count;
+        with_holes +=
+            usage_month_number(last) - usage_month_number(first) >= (int)filesystem->month_count;
     }
     if (data->filesystem_count > 0)
         source->absence = NULL;

@@ -35,7 +35,6 @@ struct metering {
     size_t claim_count, edge_count;
 };
 
-/* A record is written with its job's rights, so it may say anything. */
 static bool add_edge(struct metering *metering, struct edge edge)
 {
     struct edge *edges = with_room(metering->edges, metering->edge_count, sizeof(*edges));
@@ -46,6 +45,7 @@ static bool add_edge(struct metering *metering, struct edge edge)
     return true;
 }
 
+/* A record is written with its job's rights, so it may say anything. */
 static bool add_claim(struct metering *metering, size_t run, const struct record_meters *meters,
                       const cJSON *power)
 {

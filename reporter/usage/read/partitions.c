@@ -19,15 +19,6 @@ static const char *value_of(const struct usage_pairs *pairs, const char *key)
     return NULL;
 }
 
-static bool is_among(const struct usage_texts *texts, const char *text)
-{
-    for (size_t i = 0; i < texts->count; i++) {
-        if (same(texts->list[i], text))
-            return true;
-    }
-    return false;
-}
-
 /* The tier of that name, or else the only one with GPUs. */
 static const char *gpu_class(const struct reading *reading)
 {
@@ -54,9 +45,9 @@ static const char *stated_class(const struct reading *reading, const char *parti
     const char *class = value_of(&config->partition_classes, partition);
     if (class)
         return class;
-    if (is_among(&config->overlay_partitions, partition) || strchr(partition, ','))
+    if (usage_texts_have(&config->overlay_partitions, partition) || strchr(partition, ','))
         return "overlay";
-    if (is_among(&config->gpu_partitions, partition))
+    if (usage_texts_have(&config->gpu_partitions, partition))
         return gpu_class(reading);
     return value_of(&config->tier_partitions, partition);
 }

@@ -3,8 +3,8 @@
 #ifndef USAGE_READING_H
 #define USAGE_READING_H
 
+#include "reporter/usage/config/report_toml.h"
 #include "reporter/usage/read/names.h"
-#include "reporter/usage/read/report_toml.h"
 #include "reporter/usage/request.h"
 #include "reporter/usage/textset.h"
 

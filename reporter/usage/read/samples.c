@@ -1,12 +1,12 @@
 #include "config.h"
 
+#include "common/dates.h"
 #include "common/units.h"
+#include "reporter/usage/read/calendar.h"
 #include "reporter/usage/read/samples.h"
 
 #include <stdarg.h>
-#include <time.h>
 
-#define HOUR 3600.0
 /* A node that was out for more of the period than this is as good as retired. */
 #define ALWAYS_OUT_SHARE 0.99
 
@@ -30,18 +30,6 @@ struct history_query samples_query(const struct reading *reading)
     return (struct history_query){reading->store, reading->cluster, period.from, period.to};
 }
 
-static double month_start(int number)
-{
-    return (double)mktime(&(struct tm){
-        .tm_year = number / 12 - 1900, .tm_mon = number % 12, .tm_mday = 1, .tm_isdst = -1});
-}
-
-struct usage_month samples_month(int number)
-{
-    return (struct usage_month){
-        number / 12, number % 12 + 1, {month_start(number), month_start(number + 1)}};
-}
-
 void samples_note_gap(struct usage_source *source, const char *format, ...)
 {
     char clause[sizeof(source->gaps)];
@@ -57,7 +45,7 @@ void samples_note_gap(struct usage_source *source, const char *format, ...)
 static bool take_totals(void *context, const struct month_totals *totals)
 {
     struct usage_data *data = context;
-    const struct usage_month month = samples_month(totals->year * 12 + totals->month - 1);
+    const struct usage_month month = calendar_month(totals->year * 12 + totals->month - 1);
     if (month.span.from >= data->period.to)
         return true;
     struct usage_totals *list = with_room(data->totals, data->total_count, sizeof(*list));
@@ -66,11 +54,11 @@ static bool take_totals(void *context, const struct month_totals *totals)
     data->totals = list;
     list[data->total_count++] = (struct usage_totals){
         .month = month,
-        .allocated_core_hours = totals->allocated / HOUR,
-        .idle_core_hours = totals->idle / HOUR,
-        .planned_core_hours = totals->planned / HOUR,
-        .down_core_hours = totals->down / HOUR,
-        .reported_core_hours = totals->reported / HOUR,
+        .allocated_core_hours = totals->allocated / HOUR_SECONDS,
+        .idle_core_hours = totals->idle / HOUR_SECONDS,
+        .planned_core_hours = totals->planned / HOUR_SECONDS,
+        .down_core_hours = totals->down / HOUR_SECONDS,
+        .reported_core_hours = totals->reported / HOUR_SECONDS,
         .may_be_revised = totals->may_be_revised,
     };
     return true;
@@ -90,7 +78,7 @@ static int add_totals(struct reading *reading, struct errtext *err)
     source->absence = NULL;
     source->covered = (struct usage_span){first.span.from, last.span.to};
     const int missing =
-        (last.year - first.year) * 12 + last.month - first.month + 1 - (int)data->total_count;
+        usage_month_number(last) - usage_month_number(first) + 1 - (int)data->total_count;
     int open = 0;
     for (size_t i = 0; i < data->total_count; i++)
         open += data->totals[i].may_be_revised;
@@ -141,7 +129,7 @@ static bool take_outage_hour(void *context, double hour, double share)
 {
     struct usage_data *data = context;
     const struct usage_span span = {fmax(hour, data->period.from),
-                                    fmin(hour + HOUR, data->period.to)};
+                                    fmin(hour + HOUR_SECONDS, data->period.to)};
     struct usage_outage *last = data->outage_count ? &data->outages[data->outage_count - 1] : NULL;
     if (last && span.from <= last->span.to) {
         last->span.to = span.to;

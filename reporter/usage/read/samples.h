@@ -13,8 +13,6 @@ int samples_add_filesystems(struct reading *reading, struct errtext *err);
 int samples_add_meters(struct reading *reading, struct errtext *err);
 
 struct history_query samples_query(const struct reading *reading);
-/* The month that is so many after January of the year 0. */
-struct usage_month samples_month(int number);
 /* Add a clause to the source's gaps, if there is room for all of it. */
 void samples_note_gap(struct usage_source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "reporter/usage/read/calendar.h"
+#include "common/dates.h"
 #include "reporter/usage/read/partitions.h"
 #include "reporter/usage/read/sieve.h"
 #include "reporter/usage/sections/tally.h"
@@ -155,7 +155,7 @@ static void sift(struct sieve *sieve, const struct ledger_entry *entry)
 static bool reaches_year_before(const struct ledger *ledger)
 {
     const struct usage_span span = ledger->year_before;
-    return ledger->first_end < span.from + fmin(7 * CALENDAR_DAY, (span.to - span.from) / 10);
+    return ledger->first_end < span.from + fmin(7 * DAY_SECONDS, (span.to - span.from) / 10);
 }
 
 static bool prepare(struct sieve *sieve)

@@ -1,12 +1,12 @@
 /* capacity.c - section 14: when demand passes what the institution's nodes can carry. */
 #include "config.h"
 
+#include "common/dates.h"
 #include "reporter/usage/sections/growth.h"
 #include "reporter/usage/sections/section.h"
 #include "reporter/usage/sections/tally.h"
 
 #include <stdio.h>
-#include <time.h>
 
 #define YEAR_SECONDS (365 * TALLY_DAY)
 
@@ -126,8 +126,7 @@ static void measure_demand(struct outlook *outlook)
     const struct tally_core_hours used = tally_core_hours(&recent);
     outlook->measured =
         outlook->settings->from_whole_runs ? used.whole_institutional : used.clipped_institutional;
-    struct tm middle;
-    localtime_r(&(time_t){(time_t)((recent.period.from + recent.period.to) / 2)}, &middle);
+    const struct tm middle = dates_local((recent.period.from + recent.period.to) / 2);
     const int year = outlook->year = middle.tm_year + 1900;
     const double hours = 24 * (365 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)));
     outlook->last_year = year + outlook->settings->horizon_years;

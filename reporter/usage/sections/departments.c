@@ -1,4 +1,4 @@
-/* Section 12: use by department and by school, with small groups folded away. */
+/* departments.c - section 12: use by department and by school, with small groups folded away. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

@@ -1,4 +1,4 @@
-/* Section 7: how much the GPUs were held, how busy they were, and by what. */
+/* gpus.c - section 7: how much the GPUs were held, how busy they were, and by what. */
 #include "config.h"
 
 #include "reporter/usage/sections/applications.h"

@@ -1,4 +1,5 @@
-/* Section 1: how much was delivered, to how many, and whether Slurm's own totals agree. */
+/* headline.c - section 1: how much was delivered, to how many, and whether Slurm's own totals
+ * agree. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

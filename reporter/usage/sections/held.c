@@ -1,4 +1,4 @@
-/* Section 5: cores that were held, against what was done with them. */
+/* held.c - section 5: cores that were held, against what was done with them. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

@@ -1,4 +1,4 @@
-/* Section 6: memory that was asked for, against the most that was used. */
+/* memory.c - section 6: memory that was asked for, against the most that was used. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

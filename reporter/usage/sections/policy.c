@@ -1,4 +1,4 @@
-/* Section 11: habits that a rule or some training could change. */
+/* policy.c - section 11: habits that a rule or some training could change. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

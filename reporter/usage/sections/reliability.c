@@ -1,4 +1,4 @@
-/* Section 10: how jobs ended, and how much of the cluster was out of service. */
+/* reliability.c - section 10: how jobs ended, and how much of the cluster was out of service. */
 #include "config.h"
 
 #include "reporter/usage/sections/section.h"

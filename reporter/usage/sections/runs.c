@@ -1,4 +1,4 @@
-/* Section 8: how long jobs run, on how many nodes, and which applications they are. */
+/* runs.c - section 8: how long jobs run, on how many nodes, and which applications they are. */
 #include "config.h"
 
 #include "reporter/stats/median.h"

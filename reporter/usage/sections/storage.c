@@ -21,11 +21,6 @@ struct trend {
     double full_time; /* UNKNOWN if it does not grow, or hardly */
 };
 
-static int month_number(struct usage_month month)
-{
-    return month.year * 12 + month.month - 1;
-}
-
 static const struct usage_fullest *latest_of(const struct usage_filesystem *filesystem)
 {
     return &filesystem->months[filesystem->month_count - 1];
@@ -57,7 +52,7 @@ static struct trend trend_of(const struct usage_filesystem *filesystem)
         trend.last--;
     trend.bytes_per_month =
         ratio(trend.last->used_bytes - trend.first->used_bytes,
-              month_number(trend.last->month) - month_number(trend.first->month));
+              usage_month_number(trend.last->month) - usage_month_number(trend.first->month));
     trend.free_bytes = fmax(0, known_or(filesystem->available_bytes,
                                         filesystem->total_bytes - filesystem->last_used_bytes));
     if (!known(filesystem->available_bytes) && !known(filesystem->total_bytes))
@@ -84,7 +79,7 @@ static const char *why_not_full(const struct trend *trend)
                                           : "not within 50 years";
 }
 
-/* The largest first, after all of which there is only one. */
+/* The largest first, but those that stand for several copies last. */
 static int by_weight(const void *a, const void *b)
 {
     const struct usage_filesystem *left = ((const struct trend *)a)->filesystem,
@@ -272,7 +267,7 @@ void usage_storage(struct usage_sheet *sheet, const struct usage_data *data)
     struct trend *trends = count ? calloc(count, sizeof(*trends)) : NULL;
     if (!trends) {
         sheet_not_measured(sheet,
-                           count ? "memory ran out" : data->sources[SOURCE_FILESYSTEMS].absence);
+                           count ? tally_why_no_memory : data->sources[SOURCE_FILESYSTEMS].absence);
         return;
     }
     for (size_t i = 0; i < count; i++)

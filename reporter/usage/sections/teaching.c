@@ -10,6 +10,7 @@ struct use {
     double idle_hours, judged_hours; /* the second is of the sessions that have the first */
 };
 
+static const char why_unknown[] = "the sessions' samples lack it";
 static const struct use no_use = {.cpu_hours = UNKNOWN, .memory_peak_bytes = UNKNOWN};
 
 /* Sessions by kind, or by role. After the labels' own groups come the unlabelled, and the rest. */
@@ -125,7 +126,7 @@ static void tell_groups(struct usage_sheet *sheet, const struct usage_teaching *
         fold(&grouping, sheet);
         add_rows(sheet, &grouping);
     } else {
-        sheet_not_measured(sheet, "memory ran out");
+        sheet_not_measured(sheet, tally_why_no_memory);
     }
     tally_people_clear(&grouping.people);
     free(grouping.folded);
@@ -134,7 +135,6 @@ static void tell_groups(struct usage_sheet *sheet, const struct usage_teaching *
 
 static void tell_totals(struct usage_sheet *sheet, const struct usage_teaching *teaching)
 {
-    static const char why[] = "the sessions' samples lack it";
     struct use all = no_use;
     for (size_t i = 0; i < teaching->session_count; i++)
         add_session(&all, &teaching->sessions[i]);
@@ -158,22 +158,21 @@ static void tell_totals(struct usage_sheet *sheet, const struct usage_teaching *
     sheet_fact(sheet, people, NULL, "teaching.people");
     sheet_fact(sheet, sessions, NULL, "teaching.sessions");
     sheet_fact(sheet, hours, NULL, "teaching.hours");
-    sheet_fact(sheet, idle, why, "teaching.idle_share");
-    sheet_fact(sheet, VALUE(CORE_HOURS, all.cpu_hours), why, "teaching.core_hours");
-    sheet_fact(sheet, peak, why, "teaching.peak_sessions");
+    sheet_fact(sheet, idle, why_unknown, "teaching.idle_share");
+    sheet_fact(sheet, VALUE(CORE_HOURS, all.cpu_hours), why_unknown, "teaching.core_hours");
+    sheet_fact(sheet, peak, why_unknown, "teaching.peak_sessions");
 }
 
 static void tell_peaks(struct usage_sheet *sheet, const struct usage_teaching *teaching)
 {
-    static const char why[] = "the sessions' samples lack it";
     const struct usage_value cores = VALUE(CORES, teaching->peak_busy_cores),
                              memory = VALUE(MEMORY_BYTES, teaching->peak_memory_bytes),
                              share = VALUE(SHARE, ratio(cores.figure, teaching->cores));
-    sheet_fact(sheet, cores, why, "teaching.peak_busy_cores");
+    sheet_fact(sheet, cores, why_unknown, "teaching.peak_busy_cores");
     sheet_fact(sheet, share,
-               known(cores.figure) ? "report.toml does not give the server's cores" : why,
+               known(cores.figure) ? "report.toml does not give the server's cores" : why_unknown,
                "teaching.peak_busy_share");
-    sheet_fact(sheet, memory, why, "teaching.peak_memory_bytes");
+    sheet_fact(sheet, memory, why_unknown, "teaching.peak_memory_bytes");
     sheet_table(sheet, "The most at one time", (const char *const[]){"Figure", "Peak", NULL});
     sheet_row(sheet, VALUES(LABEL("Sessions open"), VALUE(COUNT, teaching->peak_sessions)));
     sheet_row(sheet, VALUES(LABEL("Cores busy"), cores));

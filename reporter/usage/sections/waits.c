@@ -1,4 +1,4 @@
-/* Section 4: how much of the work waited more than a day, and the typical wait. */
+/* waits.c - section 4: how much of the work waited more than a day, and the typical wait. */
 #include "config.h"
 
 #include "reporter/stats/median.h"

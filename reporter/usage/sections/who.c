@@ -1,4 +1,4 @@
-/* Section 3: who uses which partitions, and how evenly the nodes are used. */
+/* who.c - section 3: who uses which partitions, and how evenly the nodes are used. */
 #include "config.h"
 
 #include "reporter/stats/median.h"

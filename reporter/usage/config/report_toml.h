@@ -10,6 +10,15 @@ struct usage_texts {
     size_t count;
 };
 
+static inline bool usage_texts_have(const struct usage_texts *texts, const char *text)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        if (same(texts->list[i], text))
+            return true;
+    }
+    return false;
+}
+
 struct usage_pair {
     char *key, *value;
 };
@@ -41,7 +50,6 @@ struct usage_config {
     struct config_tier *tiers;             /* in the file's order; none without a tier map */
     struct config_node *nodes;             /* in strcmp()'s order */
     size_t tier_count, node_count;
-    bool has_wait_tiers;
     struct usage_texts wait_tiers, gpu_partitions, overlay_partitions, storage_paths;
     struct usage_pairs partition_classes, tier_partitions;
     char *unlisted_partitions;
