@@ -138,9 +138,15 @@ static void drop_from_roster(const struct tree_settings *settings, cJSON *roster
     for (size_t i = 0; names && i < settings->drop_count; i++) {
         char entry[SETTINGS_NAME_SIZE + 2];
         const int length = snprintf(entry, sizeof(entry), ",%s,", settings->drops[i]);
-        char *found = strstr(names, entry);
-        if (found)
-            memmove(found + 1, found + length, strlen(found + length) + 1);
+        char *kept = names;
+        for (const char *next = names; *next;) {
+            /* The comma after a name is the one before the next. */
+            if (after_prefix(next, entry))
+                next += length - 1;
+            else
+                *kept++ = *next++;
+        }
+        *kept = '\0';
     }
 }
 
