@@ -240,8 +240,7 @@ static bool says_more(const cJSON *saved, const cJSON *stored)
            progress_is(saved, PROGRESS_BETWEEN_STEPS);
 }
 
-/* Another user's directory might say anything, so it counts only if it is the job's user's, and
- * only until the job has ended. */
+/* Another user's directory might say anything and lead anywhere, so it is only pointed to. */
 static void prefer_directory(const struct lookup *lookup, const char *path, struct report *report)
 {
     const cJSON *stored = report->document;
@@ -249,20 +248,20 @@ static void prefer_directory(const struct lookup *lookup, const char *path, stru
     if (!json_get(stored, "figure_sources") || (is_sampled(stored) && !is_open(stored)) ||
         lookup->run > 0 || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
         return;
-    const bool is_own = status.st_uid == geteuid();
-    if (!is_own &&
-        !(is_open(stored) && json_get_figure(json_get(stored, "job"), "uid") == status.st_uid))
-        return;
-    struct report saved = {0};
-    saved_read_as(status.st_uid, path, lookup->asks_slurm, lookup->wants_page, &saved);
-    if (!says_more(saved.document, stored)) {
-        report_clear(&saved);
+    if (status.st_uid != geteuid()) {
+        if (is_open(stored) && json_get_figure(json_get(stored, "job"), "uid") == status.st_uid)
+            document_note(report->document,
+                          "Its user's own files may have live figures: \"nomad job %s\".", path);
         return;
     }
-    if (!is_own)
-        document_note(saved.document, "From %s/, which the job's user can change.", path);
+    struct errtext ignored;
+    cJSON *saved = saved_read(path, 0, lookup->asks_slurm, &ignored);
+    if (!says_more(saved, stored)) {
+        cJSON_Delete(saved);
+        return;
+    }
     report_clear(report);
-    *report = saved;
+    report->document = saved;
 }
 
 /* The cluster of a job that was read from a path, if --cluster asked for another. */

@@ -9,7 +9,6 @@ struct report {
     cJSON *document;
     struct job *job; /* NULL where only the document was kept */
     struct record_set records;
-    bool is_final;   /* its directory is not to be opened again */
     char *component; /* for job_create() */
     cJSON *rows;     /* of a stored job, which borrows their text */
     char *page;      /* its report.html, where the server made that */

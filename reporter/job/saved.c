@@ -10,10 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
-#include <pwd.h>
 #include <stdlib.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -196,43 +193,11 @@ cJSON *saved_read(const char *path, size_t run, bool asks_slurm, struct errtext 
 void saved_add_job(struct report *report)
 {
     const char *path = json_get_text(report->document, "directory");
-    int dir = path && !report->is_final ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    int dir = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     struct errtext ignored;
     if (dir >= 0)
         jobdir_read_totals(dir, &report->records, &ignored);
     if (report->records.count > 0)
         report->job = job_create(report->records.items, report->records.count, NULL);
     files_close(&dir);
-}
-
-static bool take_file_rights(uid_t user)
-{
-    enum { NO_GROUP = 65534 };
-    const struct passwd *account = getpwuid(user);
-    const gid_t group = account ? account->pw_gid : NO_GROUP;
-    if ((account ? initgroups(account->pw_name, group) : setgroups(0, NULL)) != 0)
-        return false;
-    setfsgid(group);
-    setfsuid(user);
-    /* These tell of failure only by what the next call returns. */
-    return (gid_t)setfsgid(group) == group && (uid_t)setfsuid(user) == user;
-}
-
-void saved_read_as(uid_t owner, const char *path, bool asks_slurm, bool wants_job,
-                   struct report *report)
-{
-    static gid_t groups[NGROUPS_MAX];
-    const bool borrows = geteuid() == 0 && owner != 0;
-    const int group_count = borrows ? getgroups(NGROUPS_MAX, groups) : 0;
-    struct errtext ignored;
-    if (!borrows || (group_count >= 0 && take_file_rights(owner)))
-        report->document = saved_read(path, 0, asks_slurm, &ignored);
-    if (wants_job)
-        saved_add_job(report);
-    report->is_final = true;
-    if (borrows) {
-        setfsuid(0);
-        setfsgid(getegid());
-        setgroups((size_t)group_count, groups);
-    }
 }

@@ -6,7 +6,6 @@
 #include "reporter/job/report.h"
 
 #include <limits.h>
-#include <sys/types.h>
 
 /* summary.json, or for a job that has not ended, what its nodes have written so far. path may also
  * be that file's. run is 1 for the first, or 0 for the last. asks_slurm allows one squeue, for a
@@ -14,10 +13,6 @@
 cJSON *saved_read(const char *path, size_t run, bool asks_slurm, struct errtext *err);
 /* Add the job from the nodes' records, if the report's directory still has them. */
 void saved_add_job(struct report *report);
-/* The last run in a directory of owner's, with its job if wants_job. Root reads it with that user's
- * rights, so a link there reaches nothing else. If it cannot be read, report gets no document. */
-void saved_read_as(uid_t owner, const char *path, bool asks_slurm, bool wants_job,
-                   struct report *report);
 /* A directory's path as a document gives it, with no slash at the end. */
 void saved_trim_path(char folder[PATH_MAX], const char *path);
 

@@ -141,26 +141,18 @@ listed() {
     same "$(shown .cpu.seconds --db "$NOMAD_DB" 41) $(shown .cpu.seconds 41)" '50 84'
 }
 
-@test "root reads a running job's directory if it is the job's user's, and with their rights" {
+@test "another user's directory of a running job is only pointed to" {
     ((EUID == 0)) || skip "being several users takes root"
     chmod 755 .
     write_uneven_job nomad-41
     account 41 state=RUNNING start=$((EPOCHSECONDS - 160)) seconds=10 cpu_time=00:00:00
     import_accounts
+    local pointer='any(.notes[]?; contains("nomad job nomad-41"))'
     chown -R 1002 nomad-41
-    same "$(shown .cpu.seconds 41)" null
+    same "$(shown "[.cpu.seconds, $pointer]" 41)" '[null,false]'
     chown -R 1001 nomad-41
-    same "$(shown '[.cpu.seconds, .notes[-1]]' 41)" \
-        "[84,\"From nomad-41/, which the job's user can change.\"]"
-    "$nomad" job 41 --html page.html
-    grep -q '"node_count":2' page.html
-    same "$(stat -c %u:%g page.html)" "0:$(id -g)"
-    shown '.cpu.seconds = 7' 41 >private.json
-    ln -s ../private.json nomad-41/summary.json
-    chmod 644 private.json
-    same "$(shown .cpu.seconds 41)" 7
-    chmod 640 private.json
-    same "$(shown .cpu.seconds 41)" null
+    same "$(shown "[.cpu.seconds, $pointer]" 41)" '[null,true]'
+    "$nomad" job 41 | grep -q 'live figures'
 }
 
 @test "a job that waits, runs or never started has no use and no score" {
