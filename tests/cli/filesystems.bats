@@ -136,15 +136,17 @@ placed_by() {
         (.mount | endswith("/remote")) and (.write_bytes | near(50))'
 }
 
-@test "short-lived files on a slow file system and on a fast one " {
+@test "short-lived files on a slow file system and on a fast one" {
     unshare --map-root-user --mount true || skip "needs mount namespaces"
     mount_server remote
     mkdir fast
     # A tmpfs of its own, which nobody else fills.
     unshare --map-root-user --mount sh -c 'mount -t tmpfs private fast && exec "$@"' sh \
         "$nomad" run --out out -- workload streams 2000 0 files remote/part 64 files fast/part 128
-    holds '[.io.filesystems[] | select(.write_bytes > 1e6) | {(.source): .write_bytes}] | add |
-        (.hangfs | near(125)) and (.private | near(250))'
+    # How much of the slow one's is placed depends on the looks that fall in so short a burst.
+    holds '.io.unplaced.write_bytes as $rest |
+        [.io.filesystems[] | select(.write_bytes > 1e6) | {(.source): .write_bytes}] | add |
+        .hangfs > 0 and (.hangfs + $rest | near(125)) and (.private | near(250))'
 }
 
 @test "a mount that only the job's own namespace has" {
