@@ -9,11 +9,13 @@ has_processes() {
 # start_watched PROCESSES REQUEST [CPU-SECONDS]: each works that long four times a second. Sets
 # $job, $sampler, and $pids with commas between.
 start_watched() {
+    # The last job's may not have been reaped yet.
+    await has_processes "watched-$1" 0
     submit "--nomad=$2" --mem=1G --wrap "exec workload --name watched-$1 restless $1 9999 ${3:-}"
     await has_processes "watched-$1" "$1"
     # shellcheck disable=SC2034 # for the caller
     pids=$(pgrep --exact --delimiter=, "watched-$1")
-    sampler=$(samplers | head -n 1)
+    sampler=$(pgrep --oldest --full "/nomad-sampler job --id $job ")
 }
 
 stop_watched() {
