@@ -314,6 +314,14 @@ cancel_jobs() {
     until queue_empty || ((SECONDS >= end)); do sleep 0.1; done
 }
 
+# A step that has yet to report its end would try for ever. Each is still where its slurmd started.
+kill_steps() {
+    local pid
+    for pid in $(pgrep --exact slurmstepd); do
+        [[ ! /proc/$pid/cwd -ef $dir/log ]] || kill -KILL "$pid" 2>/dev/null || true
+    done
+}
+
 down() {
     local name stopping=()
     [[ -d $dir/pid ]] || die "no cluster in $dir"
@@ -323,6 +331,7 @@ down() {
         stopping+=($!)
     done
     wait "${stopping[@]}"
+    kill_steps
     for name in slurmdbd db munged; do stop $name; done
 }
 
