@@ -8,7 +8,6 @@
 #include "common/slurm/hostlist.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -47,10 +46,7 @@ static void look_at_nodes(struct search *search, const char *names, const char *
 
 static void set_cluster(struct place *place, const char *name)
 {
-    snprintf(place->cluster, sizeof(place->cluster), "%s", name);
-    /* As Slurm does. */
-    for (char *letter = place->cluster; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    slurm_conf_spell_cluster(place->cluster, sizeof(place->cluster), name);
 }
 
 static void look_at_line(void *context, const struct conf_line *line)

@@ -81,20 +81,19 @@ static void read_beside(struct reading *reading, const char *name, int depth)
     for (const char *mark; (mark = strstr(name, "%c")); name = mark + 2)
         text_append(path, sizeof(path), "", "%.*s%s", (int)(mark - name), name, reading->cluster);
     text_append(path, sizeof(path), "", "%s", name);
-    if (depth <= MAX_INCLUDE_DEPTH && read_file(reading, path, depth))
-        return;
-    reading->is_past_limit |= depth > MAX_INCLUDE_DEPTH || errno == EFBIG;
-    if (depth > MAX_INCLUDE_DEPTH)
+    if (depth > MAX_INCLUDE_DEPTH) {
+        reading->is_past_limit = true;
         errtext_set(reading->left_out, "%s was left out: Include goes at most %d deep", path,
                     MAX_INCLUDE_DEPTH);
-    else if (errno != EFBIG)
+    } else if (!read_file(reading, path, depth) && errno != EFBIG) {
         errtext_set(reading->left_out, "%s was left out: %s", path, strerror(errno));
+    }
 }
 
-static void note_cluster(struct reading *reading, const char *name)
+void slurm_conf_spell_cluster(char *spelled, size_t size, const char *name)
 {
-    snprintf(reading->cluster, sizeof(reading->cluster), "%s", name);
-    for (char *letter = reading->cluster; *letter; letter++)
+    snprintf(spelled, size, "%s", name);
+    for (char *letter = spelled; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
 }
 
@@ -108,7 +107,7 @@ static void take_line(struct reading *reading, char *text, int depth)
         split_line(&line, text);
         const char *cluster = conf_line_value(&line, "ClusterName");
         if (cluster)
-            note_cluster(reading, cluster);
+            slurm_conf_spell_cluster(reading->cluster, sizeof(reading->cluster), cluster);
         reading->visit(reading->context, &line);
         return;
     }
@@ -122,11 +121,13 @@ static bool read_file(struct reading *reading, const char *path, int depth)
 {
     errno = EFBIG;
     FILE *file = reading->files_left-- > 0 ? files_read_within(path, &reading->bytes_left) : NULL;
-    if (!file && errno == EFBIG)
+    if (!file && errno == EFBIG) {
+        reading->is_past_limit = true;
         errtext_set(reading->left_out,
                     "%s was left out: slurm.conf and what it includes must be at most %d plain "
                     "files, of %d MiB in all",
                     path, MAX_FILES, MAX_MIB);
+    }
     if (!file)
         return false;
     char *text = NULL;

@@ -21,6 +21,8 @@ typedef void (*conf_visit_f)(void *context, const struct conf_line *line);
 bool slurm_conf_each(const char *path, conf_visit_f visit, void *context, struct errtext *left_out);
 /* The same for the gres.conf beside that slurm.conf. Returns whether it is within the limits. */
 bool slurm_conf_each_gres(const char *path, conf_visit_f visit, void *context);
+/* Copy a ClusterName in lower case, as Slurm uses it. */
+void slurm_conf_spell_cluster(char *spelled, size_t size, const char *name);
 /* Without its quotes; NULL if the line has no such key, in any case of letters. */
 const char *conf_line_value(const struct conf_line *line, const char *key);
 
