@@ -237,13 +237,13 @@ static void print_empty(struct store *store, const struct jobs_options *options,
 {
     const bool sees_all = store_shows_all_users(store);
     const bool narrowed = question_has_other(&options->question, " db sort limit all ");
+    const struct page page = page_of_stdout();
     struct errtext why;
     if (selection->left_out > 0)
         printf("No jobs in the last %d days. Add --all to see %s.\n", DEFAULT_DAYS,
                units_count((double)selection->left_out, "older job").text);
     else if (store_lacks_cluster(store, options->filter.cluster, &why))
-        page_paragraph(&(struct page){stdout, text_env_is_utf8(environ)}, "", "No jobs match: %s.",
-                       why.text);
+        page_paragraph(&page, "", "No jobs match: %s.", why.text);
     else if (!sees_all)
         printf("No jobs of yours %s. Only admins and coordinators see other users'.\n",
                narrowed ? "match" : "are stored");
